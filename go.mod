@@ -29,6 +29,7 @@ require (
 )
 
 require (
+	filippo.io/edwards25519 v1.2.0 // indirect
 	github.com/awnumar/memcall v0.4.0 // indirect
 	github.com/chromedp/cdproto v0.162.7 // indirect
 	github.com/danieljoos/wincred v1.2.3 // indirect
