@@ -47,8 +47,8 @@ func NewCodes(dim int, vectors []Stored) *Codes {
 // Len returns the number of codes.
 func (c *Codes) Len() int { return len(c.factors) }
 
-// Centre returns the mean of the unit vectors that NewCodes was given.
-func (c *Codes) Centre() []float32 { return c.centre }
+// Lean returns the mean cosine between the vectors that NewCodes was given.
+func (c *Codes) Lean() float32 { return dotFloats(c.centre, c.centre) }
 
 // width returns the bytes in a code.
 func width(dim int) int { return (dim + 7) / 8 }
@@ -91,29 +91,6 @@ func (c *Codes) Add(vectors ...Stored) {
 			c.top = max(c.top, factor)
 		}
 	}
-}
-
-// Keep removes every code but those at the given positions, which ascend.
-func (c *Codes) Keep(positions []int) {
-	w := width(len(c.centre))
-	for to, from := range positions {
-		if to == from {
-			continue
-		}
-		c.factors[to] = c.factors[from]
-		source, target := c.signs[c.place(from):], c.signs[c.place(to):]
-		for j := range w {
-			target[j*lanes] = source[j*lanes]
-		}
-	}
-	n := len(positions)
-	c.factors = c.factors[:n]
-	for ; n%lanes != 0; n++ {
-		for j := range w {
-			c.signs[c.place(n)+j*lanes] = 0
-		}
-	}
-	c.signs = c.signs[:n*w]
 }
 
 // AppendTo appends the codes in the form that ParseCodes reads.

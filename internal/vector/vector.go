@@ -27,6 +27,9 @@ const smallestPeak = 1e-30
 // its text. The empty Stored has no chunks.
 type Stored []byte
 
+// Size returns the length of the stored form of a single vector.
+func Size(dim int) int { return header + chunkHeader + dim }
+
 // Encode returns the stored form of chunks, which share one dimension. A chunk
 // that is not finite is stored as zeros, which resemble nothing.
 func Encode(chunks [][]float32) []byte {
