@@ -1,0 +1,94 @@
+package embed
+
+import (
+	"unsafe"
+
+	"cortex/internal/embed/tokenizer"
+	"cortex/internal/kernel"
+)
+
+// weights is a model ready to run. Its arrays point into a mapped cache file,
+// or into the heap where none could be written.
+type weights struct {
+	header
+	tokenizer  tokenizer.Tokenizer
+	words      []byte // int8, a row for each token
+	wordScales []float32
+	positions  []float32 // with the embedding of the first token type added
+	norm       norm
+	layers     []layer
+
+	release func() error
+}
+
+type layer struct {
+	qkv, mix, up, down kernel.Matrix
+	mixNorm, downNorm  norm
+}
+
+type norm struct{ gain, bias []float32 }
+
+// config is the part of config.json that shapes the encoder.
+type config struct {
+	Type         string  `json:"model_type"`
+	Activation   string  `json:"hidden_act"`
+	Hidden       int     `json:"hidden_size"`
+	Intermediate int     `json:"intermediate_size"`
+	Heads        int     `json:"num_attention_heads"`
+	Layers       int     `json:"num_hidden_layers"`
+	Positions    int     `json:"max_position_embeddings"`
+	Vocabulary   int     `json:"vocab_size"`
+	TokenTypes   int     `json:"type_vocab_size"`
+	Epsilon      float32 `json:"layer_norm_eps"`
+}
+
+// newWeights returns weights of the header's shape, with every array empty.
+func newWeights(h header) *weights {
+	w := &weights{header: h, layers: make([]layer, h.Config.Layers), release: func() error { return nil }}
+	w.tokenizer.Options = h.Tokenizer
+	narrow, wide := h.Config.Hidden, h.Config.Intermediate
+	for i := range w.layers {
+		w.layers[i] = layer{
+			qkv:  kernel.Matrix{Depth: narrow, Columns: 3 * narrow},
+			mix:  kernel.Matrix{Depth: narrow, Columns: narrow},
+			up:   kernel.Matrix{Depth: narrow, Columns: wide},
+			down: kernel.Matrix{Depth: wide, Columns: narrow},
+		}
+	}
+	return w
+}
+
+// An array is one of the slices of weights, seen as bytes.
+type array struct {
+	bytes []byte
+	set   func([]byte)
+}
+
+func arrayOf[T byte | uint32 | float32](p *[]T) array {
+	return array{recast[byte](*p), func(b []byte) { *p = recast[T](b) }}
+}
+
+// recast views a slice as one of another type, in the machine's byte order.
+func recast[To, From byte | uint32 | float32](s []From) []To {
+	size := len(s) * int(unsafe.Sizeof(From(0))) / int(unsafe.Sizeof(To(0)))
+	if size == 0 {
+		return nil
+	}
+	return unsafe.Slice((*To)(unsafe.Pointer(&s[0])), size)
+}
+
+// arrays lists the slices in the order of the cache file. The word table is last.
+func (w *weights) arrays() []array {
+	t := &w.tokenizer
+	list := []array{
+		arrayOf(&t.Slots), arrayOf(&t.Offsets), arrayOf(&t.Pieces), arrayOf(&t.Scores), arrayOf(&t.Trie), arrayOf(&t.Normal),
+		arrayOf(&w.wordScales), arrayOf(&w.positions), arrayOf(&w.norm.gain), arrayOf(&w.norm.bias),
+	}
+	for i := range w.layers {
+		l := &w.layers[i]
+		list = append(list,
+			arrayOf(&l.mixNorm.gain), arrayOf(&l.mixNorm.bias), arrayOf(&l.downNorm.gain), arrayOf(&l.downNorm.bias),
+			arrayOf(&l.qkv.Data), arrayOf(&l.mix.Data), arrayOf(&l.up.Data), arrayOf(&l.down.Data))
+	}
+	return append(list, arrayOf(&w.words))
+}
