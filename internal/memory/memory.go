@@ -11,6 +11,9 @@ import (
 // live in the disclosure store, and no memory in an archive may claim it.
 const ExportNamespace = "muse-export"
 
+// ProjectPrefix begins the namespace of what was captured in a repository.
+const ProjectPrefix = "project:"
+
 // DefaultSalience is the importance of a memory whose author gave none.
 const DefaultSalience = 0.5
 

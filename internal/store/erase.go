@@ -13,7 +13,13 @@ const erasureSetting = "erasure_due"
 
 // OweErasure records that this transaction deletes something whose bytes must
 // leave the write-ahead log too. The debt survives a crash.
-func (tx *Tx) OweErasure() error { return tx.SetSetting(erasureSetting, rand.Text()) }
+func (tx *Tx) OweErasure() error {
+	tx.erasing = true
+	return tx.SetSetting(erasureSetting, rand.Text())
+}
+
+// OwesErasure reports whether this transaction has called [Tx.OweErasure].
+func (tx *Tx) OwesErasure() bool { return tx.erasing }
 
 // Erase settles any erasure that is owed, and reports whether none is left. It
 // waits up to patience for readers of older snapshots, who still need the old

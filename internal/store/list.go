@@ -41,10 +41,17 @@ func (tx *Tx) List(f memory.Filter, archived bool, limit, offset int) ([]*memory
 		append(args, archived, limit, offset)...).Memories()
 }
 
-// Select returns the rows of all the memories that f selects, archived ones too.
-func (tx *Tx) Select(f memory.Filter) ([]int64, error) {
+// Select returns all the memories that f selects, archived ones too.
+func (tx *Tx) Select(f memory.Filter) ([]*memory.Memory, error) {
 	where, args := Where(f)
-	return Column[int64](tx.Query("SELECT m.row FROM memories m WHERE "+where, args...))
+	return tx.Query(selectMemories+"WHERE "+where, args...).Memories()
+}
+
+// Count returns how many memories [Tx.Select] would.
+func (tx *Tx) Count(f memory.Filter) (count int, err error) {
+	where, args := Where(f)
+	_, err = tx.Query("SELECT count(*) FROM memories m WHERE "+where, args...).Scan(&count)
+	return count, err
 }
 
 // A Tally counts the memories of one namespace in one tier.

@@ -2,7 +2,9 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"reflect"
 	"time"
 
@@ -25,7 +27,9 @@ type Tx struct {
 	db    *DB
 	conn  *sqlite3.Conn
 	stmts map[string]*sqlite3.Stmt
-	spent bool // the connection must not be used again
+
+	erasing bool
+	spent   bool // the connection must not be used again
 }
 
 func connect(uri string, db *DB) (*Tx, error) {
@@ -54,6 +58,7 @@ func (tx *Tx) close() {
 }
 
 func (tx *Tx) run(begin string, fn func(*Tx) error) error {
+	tx.erasing = false
 	err := tx.Exec(begin)
 	if err == nil {
 		err = fn(tx)
@@ -115,6 +120,9 @@ func (tx *Tx) Query(sql string, args ...any) Rows {
 	return rows
 }
 
+// Stop, returned by the function given to [Rows.Each], ends it without error.
+var Stop = fs.SkipAll
+
 // Each calls fn for each row, until fn returns an error.
 func (r Rows) Each(fn func(Row) error) error {
 	defer r.release()
@@ -122,7 +130,9 @@ func (r Rows) Each(fn func(Row) error) error {
 		return r.err
 	}
 	for r.stmt.Step() {
-		if err := fn(Row{r.stmt}); err != nil {
+		if err := fn(Row{r.stmt}); errors.Is(err, Stop) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 	}

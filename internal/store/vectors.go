@@ -53,13 +53,22 @@ func (tx *Tx) Pending(s Space) (int, error) {
 
 const unembedded = "FROM memories m WHERE row > ?2 AND NOT EXISTS (SELECT 1 FROM vectors WHERE key = ?1 << 40 | m.row) ORDER BY row"
 
-// Unembedded calls fn for up to limit memories that lack a vector in the
-// space, in their order of arrival.
-func (tx *Tx) Unembedded(s Space, limit int, fn func(row int64, text string)) error {
-	return tx.Query("SELECT row, text "+unembedded+" LIMIT ?3", s.ID, s.Through, limit).Each(func(r Row) error {
-		fn(r.Int64(0), r.Text(1))
+// Unembedded returns the first memories that lack a vector of the model: up to
+// limit of them, and fewer if they are long.
+func (tx *Tx) Unembedded(model string, limit int) (rows []int64, texts []string, err error) {
+	s, err := tx.Space(model)
+	if err != nil {
+		return nil, nil, err
+	}
+	room := limit * 256
+	err = tx.Query("SELECT row, text "+unembedded+" LIMIT ?3", s.ID, s.Through, limit).Each(func(r Row) error {
+		rows, texts = append(rows, r.Int64(0)), append(texts, r.Text(1))
+		if room -= len(r.Raw(1)); room < 0 {
+			return Stop
+		}
 		return nil
 	})
+	return rows, texts, err
 }
 
 // Advance moves the space's Through past the memories that now have a vector.

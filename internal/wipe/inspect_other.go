@@ -1,0 +1,5 @@
+//go:build unix && !linux
+
+package wipe
+
+func forbidInspection() error { return nil }
