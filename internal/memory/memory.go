@@ -12,7 +12,7 @@ import (
 const ExportNamespace = "muse-export"
 
 // ProjectPrefix begins the namespace of what was captured in a repository.
-const ProjectPrefix = "project:"
+const ProjectPrefix = "repo:"
 
 // DefaultSalience is the importance of a memory whose author gave none.
 const DefaultSalience = 0.5

@@ -38,3 +38,9 @@ func (p Privacy) ScopeFor(scope string) string {
 	}
 	return scope
 }
+
+// UnmarshalText lets JSON and flags hold a level.
+func (p *Privacy) UnmarshalText(text []byte) (err error) {
+	*p, err = ParsePrivacy(string(text))
+	return err
+}

@@ -1,0 +1,22 @@
+package ops
+
+import (
+	"context"
+
+	"cortex"
+)
+
+// Statistics counts what the archive holds.
+type Statistics struct {
+	cortex.Stats
+	IndexSize int `json:"index_size"` // the memories that can be searched
+}
+
+// Stats counts the memories.
+var Stats = Define(Spec{
+	Name: "memory_stats", Title: "Count memories", Group: Read,
+	Description: "Count the memories by tier, and say whether search by meaning is active and how many memories await a vector.",
+}, func(ctx context.Context, s *Session, _ struct{}) (Statistics, error) {
+	stats, err := s.Archive.Stats(ctx)
+	return Statistics{stats, stats.Total}, err
+})
