@@ -30,3 +30,11 @@ func (m *bitmap) all() iter.Seq[int] {
 		}
 	}
 }
+
+// nthBit returns the position of the set bit of word that has n set bits below it.
+func nthBit(word uint64, n int) int {
+	for range n {
+		word &= word - 1
+	}
+	return bits.TrailingZeros64(word)
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"cortex/internal/store"
+	"cortex/internal/vector"
 )
 
 // Every new process analyses the tail before its first search, and every packing
@@ -18,12 +19,16 @@ const (
 // Pack folds the change feed into the stored blocks once it has grown long.
 // Call it at the end of every write transaction.
 func Pack(tx *store.Tx) error {
-	// The latest text stands for the sizes of all, which keeps this check to
-	// three look-ups.
-	const query = `SELECT seq - (SELECT min(seq) FROM changes) + 1, (SELECT octet_length(text) FROM memories m WHERE m.row = c.row)
+	// The latest text stands for the sizes of all, which keeps this check to a
+	// few look-ups. A directory begins with its version.
+	const query = `SELECT seq - (SELECT min(seq) FROM changes) + 1,
+		(SELECT octet_length(text) FROM memories m WHERE m.row = c.row),
+		coalesce((SELECT substr(data, 1, 4) != ? FROM index_directory), EXISTS (SELECT 1 FROM index_parts))
 		FROM changes c ORDER BY seq DESC LIMIT 1`
 	var changes, size int
-	if _, err := tx.Query(query).Scan(&changes, &size); err != nil || changes < maxTailChanges && changes*size < maxTailBytes {
+	var outdated bool
+	_, err := tx.Query(query, appendCount(nil, version)).Scan(&changes, &size, &outdated)
+	if err != nil || changes < maxTailChanges && changes*size < maxTailBytes && !outdated {
 		return err
 	}
 	return Purge(tx)
@@ -57,6 +62,9 @@ func fold(tx *store.Tx) error {
 
 // Rebuild makes the whole index anew from the memories and their vectors.
 func Rebuild(tx *store.Tx) error {
+	if err := dropMalformedVectors(tx); err != nil {
+		return err
+	}
 	rows, err := allRows(tx)
 	if err != nil {
 		return err
@@ -65,6 +73,22 @@ func Rebuild(tx *store.Tx) error {
 		return err
 	}
 	return packRows(tx, directory{}, rows)
+}
+
+// dropMalformedVectors leaves their memories to be embedded again.
+func dropMalformedVectors(tx *store.Tx) error {
+	var keys []int64
+	err := tx.Query("SELECT key, data FROM vectors").Each(func(r store.Row) error {
+		if _, malformed := vector.Parse(r.Raw(1)); malformed != nil {
+			keys = append(keys, r.Int64(0))
+		}
+		return nil
+	})
+	for i := 0; i < len(keys) && err == nil; i++ {
+		const rewind = "UPDATE spaces SET through = min(through, v.row - 1) FROM vectors v WHERE v.key = ? AND v.space = spaces.space"
+		err = errors.Join(tx.Exec(rewind, keys[i]), tx.Exec("DELETE FROM vectors WHERE key = ?", keys[i]))
+	}
+	return err
 }
 
 // packRows brings rows, which include all in the change feed that the blocks

@@ -84,7 +84,7 @@ func writeParts(tx *store.Tx, number int, parts [][]byte) error {
 // A directory lists the blocks.
 type directory struct {
 	stamps   []uint64 // by block number; 0 where there is no block
-	outdated bool     // the blocks are of another version, and are not listed
+	outdated bool     // the blocks are of another version or lost, and are not listed
 }
 
 func readDirectory(tx *store.Tx) (directory, error) {
@@ -96,8 +96,9 @@ func readDirectory(tx *store.Tx) (directory, error) {
 		return dir, err
 	}
 	if !found {
-		// Before the first packing, the feed is whole and so has the first memory.
-		const query = "SELECT 1 FROM index_parts UNION ALL SELECT 1 WHERE (SELECT min(row) FROM memories) NOT IN (SELECT row FROM changes) AND EXISTS (SELECT 1 FROM memories)"
+		// Either nothing was ever packed, so that the feed has every memory, or the
+		// directory was lost.
+		const query = "SELECT 1 FROM memories WHERE row NOT IN (SELECT row FROM changes) LIMIT 1"
 		dir.outdated, err = tx.Query(query).Scan()
 		return dir, err
 	}

@@ -2,6 +2,7 @@ package index
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
 
 	"cortex/internal/store"
@@ -228,17 +229,33 @@ func (v *View) Rows() iter.Seq[Row] {
 	}
 }
 
-// Sample returns up to n rows spread evenly over the view: the same ones for
-// the same memories, so that their vectors stay cached.
+// Sample returns up to n rows spread evenly over the view, ascending. The caller
+// must not change them.
 func (v *View) Sample(n int) []Row {
-	if known := v.sample.Load(); known != nil && len(*known) == min(n, v.memories) {
+	n = min(n, v.memories)
+	if known := v.sample.Load(); known != nil && len(*known) == n {
 		return *known
 	}
-	rows := slices.AppendSeq(make([]Row, 0, v.memories), v.Rows())
-	slices.Sort(rows)
-	sample := make([]Row, min(n, len(rows)))
-	for i := range sample {
-		sample[i] = rows[(2*i+1)*len(rows)/(2*len(sample))]
+	sample, passed, tail := make([]Row, 0, n), 0, v.tail
+	for number := 0; len(sample) < n; number++ {
+		var rows bitmap
+		if number < len(v.blocks) && v.blocks[number] != nil {
+			rows = v.blocks[number].allowed
+		}
+		for ; len(tail) > 0 && blockOf(tail[0].row) == number; tail = tail[1:] {
+			rows.add(offsetOf(tail[0].row))
+		}
+		for i, word := range rows {
+			count := bits.OnesCount64(word)
+			for len(sample) < n {
+				skip := (2*len(sample)+1)*v.memories/(2*n) - passed
+				if skip >= count {
+					break
+				}
+				sample = append(sample, rowAt(number, i*64+nthBit(word, skip)))
+			}
+			passed += count
+		}
 	}
 	v.sample.Store(&sample)
 	return sample
