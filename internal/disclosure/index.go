@@ -199,12 +199,12 @@ func (t *Tenant) embed(ctx context.Context) error {
 	}
 	made := make(map[string]vector.Stored, len(ids))
 	if len(texts) > 0 {
-		vectors, err := t.store.embedder.Passages(texts)
+		vectors, err := t.store.embedder.Passages(ctx, texts)
 		if err != nil {
 			return err
 		}
 		for i, id := range ids {
-			made[id] = vector.Encode(vectors[i : i+1])
+			made[id] = vector.Encode(vectors[i])
 		}
 	}
 	return t.Update(ctx, func(tx *Tx) error {

@@ -98,11 +98,7 @@ func (t *Tenant) newProbe(ctx context.Context, query string, limit int, preview 
 			return nil, err
 		}
 	}
-	v, err := t.store.embedder.Query(query)
-	if err != nil {
-		return nil, err
-	}
-	p.vector = vector.NewQuery(v)
+	p.vector = vector.NewQuery(t.store.embedder.Query(query))
 	return p, nil
 }
 

@@ -40,11 +40,12 @@ type Sealer interface {
 	Open(tenant, row string, sealed []byte) ([]byte, error)
 }
 
-// An Embedder turns texts into unit vectors. ID changes whenever they would.
+// An Embedder turns a query, or each chunk of a text, into a unit vector, as the
+// Model of package embed does. ID changes whenever the vectors would.
 type Embedder interface {
 	ID() string
-	Query(text string) ([]float32, error)
-	Passages(texts []string) ([][]float32, error)
+	Query(text string) []float32
+	Passages(ctx context.Context, texts []string) ([][][]float32, error)
 }
 
 // Options are the settings of a [Store]. The zero value is ready to use.
