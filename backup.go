@@ -18,6 +18,7 @@ import (
 const (
 	backupFormat  = "cortex-backup"
 	backupVersion = 1
+	memorySection = "memory"
 	endRecord     = "end"
 )
 
@@ -44,7 +45,7 @@ type backupSection struct {
 func backupSections() []backupSection {
 	return slices.Concat(
 		sharingSectionsBefore(), knowledgeSectionsBefore(),
-		[]backupSection{{"memory", writeMemories, restoreMemory}, {"forgotten", writeForgotten, restoreForgotten}},
+		[]backupSection{{memorySection, writeMemories, restoreMemory}, {"forgotten", writeForgotten, restoreForgotten}},
 		knowledgeSectionsAfter(), sharingSectionsAfter())
 }
 

@@ -140,8 +140,8 @@ func (e *embedded) store(tx *store.Tx, i int, row int64) (err error) {
 }
 
 func addCallerVector(tx *store.Tx, row int64, v []float32) error {
-	if len(v) == 0 {
-		return nil
+	if err := checkVector(v); err != nil || len(v) == 0 {
+		return err
 	}
 	space, err := tx.EnsureSpace(store.CallerModel, len(v))
 	if err != nil {

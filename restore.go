@@ -125,10 +125,10 @@ func restoreMemory(a *Archive, tx *store.Tx, data json.RawMessage, report *Resto
 		report.Forgotten++
 		return err
 	}
-	report.Added++
-	if err := errors.Join(checkVector(record.Embedding), a.put(tx, m)); err != nil {
+	if err := a.put(tx, m); err != nil {
 		return err
 	}
+	report.Added++
 	for _, v := range record.Versions {
 		if err := tx.AddVersion(m.Row, v); err != nil {
 			return err

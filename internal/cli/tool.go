@@ -39,7 +39,15 @@ func (t tool[In, Out]) command(a *app) *cobra.Command {
 	for i := range positional {
 		positional[i] = strings.Trim(positional[i], "[]")
 	}
-	cmd := &cobra.Command{Use: t.use, Short: t.short, Example: t.example, Args: cobra.RangeArgs(len(positional)-optional, len(positional))}
+	cmd := &cobra.Command{Use: t.use, Short: t.short, Example: t.example}
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) < len(positional)-optional {
+			return fmt.Errorf("%s is missing", strings.ToUpper(positional[len(args)]))
+		} else if len(args) > len(positional) {
+			return fmt.Errorf("%q is one argument too many; put a text of several words in quotes", args[len(positional)])
+		}
+		return nil
+	}
 	values := bindFlags(cmd, &in, positional...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		for i, arg := range args {
