@@ -7,6 +7,8 @@
 // otherwise.
 package kernel
 
+//go:generate go run ./gen
+
 // Align divides every row length that the kernels accept.
 const Align = 64
 
