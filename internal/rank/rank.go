@@ -23,6 +23,9 @@ type Query struct {
 	Limit   int
 	Explain bool // fill in each hit's Signals
 	Filter  index.Filter
+
+	Embed        func(string) []float32 // the model, for a query that has no Vector
+	Multilingual bool                   // the model reads more than English
 }
 
 // A Hit is a relevant memory.
@@ -59,6 +62,9 @@ func Search(tx *store.Tx, ix *index.Index, q Query) ([]Hit, error) {
 	v, err := ix.View(tx, q.Filter)
 	if err != nil {
 		return nil, err
+	}
+	if q.Vector == nil && q.Embed != nil && q.Space != 0 {
+		q.Vector = q.Embed(q.Text)
 	}
 	terms := queryTerms(q.Text)
 	matched := bm25(v, terms)
