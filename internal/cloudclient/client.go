@@ -35,6 +35,12 @@ func (r *Refusal) Error() string {
 	return fmt.Sprintf("the cloud service answered %d: %.200q", r.Status, r.Failure.Error)
 }
 
+// An Item is a shared text or a proposal.
+type Item struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}
+
 // A Client makes the device's calls for one tenant.
 type Client struct {
 	Origin string // as [wire.Origin] returns it
@@ -78,8 +84,8 @@ func (c *Client) Enroll(ctx context.Context) (wire.Link, error) {
 }
 
 // Inbox returns the proposals that await review.
-func (c *Client) Inbox(ctx context.Context) ([]wire.Proposal, error) {
-	reply, err := call[wire.Inbox](ctx, c, http.MethodGet, c.path("/inbox"), nil, "items")
+func (c *Client) Inbox(ctx context.Context) ([]Item, error) {
+	reply, err := call[struct{ Items []Item }](ctx, c, http.MethodGet, c.path("/inbox"), nil, "items")
 	return reply.Items, err
 }
 
