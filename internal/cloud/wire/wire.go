@@ -5,21 +5,16 @@ package wire
 
 import (
 	"errors"
-	"fmt"
 	"net/netip"
 	"net/url"
 	"strings"
 	"time"
-	"unicode/utf8"
 )
 
 // Limits that both sides know.
 const (
-	MaxItems      = 1000 // in one export
-	MaxItemLength = 2000 // characters
 	MaxBody       = 8 << 10
 	MaxExportBody = 24 << 20
-	Dimensions    = 384 // of an item's optional embedding
 
 	LinkLifetime = 30 * time.Minute
 	Timeout      = 20 * time.Second
@@ -38,64 +33,10 @@ type Registered struct {
 	MCPURL string `json:"mcp_url"`
 }
 
-// Export is the body of PUT /api/tenants/{rid}/export. It replaces everything,
-// unless the service already holds this Version or a later one.
-type Export struct {
-	Version int64  `json:"version"`
-	Items   []Item `json:"items"`
-}
-
-// An Item is one exported text. The service checks an Embedding's shape and
-// then ignores it: it can compare only vectors from its own model.
-type Item struct {
-	Text      string    `json:"text"`
-	Embedding []float32 `json:"embedding"`
-}
-
-// Validate says why the service would refuse e.
-func (e Export) Validate() error {
-	switch {
-	case e.Version <= 0:
-		return errors.New("version must be a positive number")
-	case e.Items == nil:
-		return errors.New("items is required; [] empties the export")
-	case len(e.Items) > MaxItems:
-		return fmt.Errorf("an export holds at most %d items, not %d", MaxItems, len(e.Items))
-	}
-	for i, item := range e.Items {
-		switch length := utf8.RuneCountInString(item.Text); {
-		case strings.TrimSpace(item.Text) == "":
-			return fmt.Errorf("item %d has no text", i+1)
-		case length > MaxItemLength:
-			return fmt.Errorf("item %d has %d characters; the most is %d", i+1, length, MaxItemLength)
-		case item.Embedding != nil && len(item.Embedding) != Dimensions:
-			return fmt.Errorf("the embedding of item %d must be null or %d numbers", i+1, Dimensions)
-		}
-	}
-	return nil
-}
-
-// Exported answers an [Export] with the number of its items.
-type Exported struct {
-	Count int `json:"count"`
-}
-
 // Link answers POST /api/tenants/{rid}/enroll.
 type Link struct {
 	MCPURL    string `json:"mcp_url"`
 	ExpiresIn int    `json:"expires_in"` // seconds
-}
-
-// Inbox answers GET /api/tenants/{rid}/inbox.
-type Inbox struct {
-	Items []Proposal `json:"items"`
-}
-
-// A Proposal is something that the assistant asked to have remembered.
-type Proposal struct {
-	ID   string    `json:"id"`
-	Time time.Time `json:"ts"`
-	Text string    `json:"text"`
 }
 
 // Ack is the body of POST /api/tenants/{rid}/inbox/ack.
