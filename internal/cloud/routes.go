@@ -11,6 +11,7 @@ import (
 	"cortex/internal/cloud/wire"
 	"cortex/internal/disclosure"
 	"cortex/internal/oauth"
+	"cortex/internal/wipe"
 )
 
 // requestTimeout bounds a request's wait for its body and for the database.
@@ -52,6 +53,7 @@ func (s *Server) routes() http.Handler {
 		w.Header().Set("X-Robots-Tag", "noindex")
 		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 		defer cancel()
+		defer wipe.Soon()
 		mux.ServeHTTP(w, r.WithContext(ctx))
 	})
 }

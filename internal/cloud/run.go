@@ -12,6 +12,7 @@ import (
 
 	"cortex/internal/cloud/wire"
 	"cortex/internal/disclosure"
+	"cortex/internal/wipe"
 )
 
 // shutdownGrace lets the slowest request that is allowed to arrive be answered.
@@ -81,6 +82,7 @@ func (s *Server) keepEmbedding(ctx context.Context) {
 			if err := s.store.Tenant(rid).Embed(ctx); err != nil && ctx.Err() == nil && !errors.Is(err, disclosure.ErrNoTenant) {
 				s.log.Error("cannot make an export's vectors; its next recall tries again", "error", err)
 			}
+			wipe.Soon()
 		case <-ctx.Done():
 			return
 		}
