@@ -122,6 +122,35 @@ func (l *Local) Claim(ctx context.Context) (release func() error, err error) {
 	}, nil
 }
 
+// Check looks for damage anywhere in the store's file.
+func (l *Local) Check(ctx context.Context) error {
+	return l.store.View(ctx, func(q *SQL) error {
+		verdict, err := Column[string](q.QueryRow(`PRAGMA quick_check(1)`))
+		if err == nil && verdict != "ok" {
+			err = fmt.Errorf("the disclosure store %s is damaged: %s", l.store.file.path, verdict)
+		}
+		return err
+	})
+}
+
+// Revoke takes items out of the export and returns how many were in it.
+func (l *Local) Revoke(ctx context.Context, ids ...string) (int, error) {
+	return l.remove(ctx, func(tx *Tx) (int, error) { return tx.Remove(ids...) })
+}
+
+// Reject takes proposals out of the inbox and returns how many were in it.
+func (l *Local) Reject(ctx context.Context, ids ...string) (int, error) {
+	return l.remove(ctx, func(tx *Tx) (int, error) { return tx.Discard(ids...) })
+}
+
+func (l *Local) remove(ctx context.Context, fn func(*Tx) (int, error)) (int, error) {
+	removed, err := Write(ctx, l.Tenant, fn)
+	if err == nil {
+		_ = l.Erase(ctx) // the removal stands, and the debt is on record
+	}
+	return removed, err
+}
+
 // Erase clears what has been deleted out of the bytes of the store's files. If
 // it fails, the debt stays on record and a later call settles it.
 func (l *Local) Erase(ctx context.Context) error {

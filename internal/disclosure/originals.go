@@ -5,17 +5,14 @@ import (
 	"strings"
 )
 
-// MarkStale notes that a memory has been edited, and returns how many items are
-// copies of an earlier text of it.
-func (tx *Tx) MarkStale(memory, newText string) (int, error) {
+// MarkStale notes that a memory has been edited: its copies are stale, but for one
+// that has the new text.
+func (tx *Tx) MarkStale(memory, newText string) error {
 	current, err := tx.ItemIDs(newText)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	if err := tx.Exec(`UPDATE originals SET stale = (item <> $3) WHERE tenant = $1 AND memory = $2`, tx.tenant, memory, current[0]); err != nil {
-		return 0, err
-	}
-	return Column[int](tx.QueryRow(`SELECT COUNT(*) FROM originals WHERE tenant = $1 AND memory = $2 AND stale`, tx.tenant, memory))
+	return tx.Exec(`UPDATE originals SET stale = (item <> $3) WHERE tenant = $1 AND memory = $2`, tx.tenant, memory, current[0])
 }
 
 // Forget removes the copies of the given memories, and any item or proposal that
