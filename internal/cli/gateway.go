@@ -22,12 +22,9 @@ func init() {
 	outlets = append(outlets, gatewayOutlet)
 }
 
-// The cloud connection's part in the gateway's commands. Each returns a note for
-// the owner, or "".
-var (
-	afterGatewayOff    func(context.Context, *app, *disclosure.Local) string
-	afterGatewayRevoke func(context.Context, *app, *disclosure.Local) string
-)
+// afterGatewayRevoke brings a connected cloud in line with an export that just
+// shrank. It returns a warning if it could not.
+var afterGatewayRevoke func(context.Context, *app, *disclosure.Local) (warning string)
 
 func gatewayCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -108,12 +105,9 @@ func gatewayOffCommand(a *app) *cobra.Command {
 					return err
 				}
 				off = true
-				if afterGatewayOff != nil {
-					a.note("%s", afterGatewayOff(ctx, a, local))
-				}
-				return a.print(map[string]bool{"off": true}, func() {
-					a.printf("The gateway is off. Clients are suspended until `cortex gateway on`; `cortex gateway disconnect --all` revokes them.\n" +
-						"This does not disable a cloud connection: `cortex muse disconnect` ends one.\n")
+				const note = "This does not disable a cloud connection; `cortex muse disconnect` does."
+				return a.print(map[string]any{"off": true, "note": note}, func() {
+					a.printf("The gateway is off. Clients are suspended until `cortex gateway on`; `cortex gateway disconnect --all` revokes them.\n%s\n", note)
 				})
 			})
 			if err != nil && !off {
