@@ -1,8 +1,11 @@
 package cortex
 
 import (
-	"context"
+	"cmp"
+	"encoding/json"
 
+	"cortex/internal/knowledge"
+	"cortex/internal/memory"
 	"cortex/internal/store"
 )
 
@@ -12,34 +15,105 @@ type KnowledgeStats struct {
 	Beliefs int `json:"beliefs"`
 }
 
-// usageLog holds the recalls that are yet to be written.
-type usageLog struct{}
-
-// derive records what m says, after it was stored or rewritten.
-func (a *Archive) derive(tx *store.Tx, m *Memory) error { return nil }
-
-// underive removes what came from m, before it is rewritten or erased.
-func (a *Archive) underive(tx *store.Tx, m *Memory) error { return nil }
-
-// repeats decides whether m, which says the same as earlier, is a mere repeat.
-func (a *Archive) repeats(tx *store.Tx, earlier, m *Memory) (bool, error) { return true, nil }
-
-// personFor returns the id of the person who has this address on m's channel.
-func (a *Archive) personFor(tx *store.Tx, m *Memory, userID string) (string, error) { return "", nil }
-
-// currentFirst puts current statements above those that they superseded.
-// q's filter is already narrowed to the view.
-func (a *Archive) currentFirst(tx *store.Tx, q Query, results []Result) ([]Result, error) {
-	return results, nil
+// reachOf returns the reach of a filter that is already narrowed to the view.
+func (v view) reachOf(f Filter) knowledge.Reach {
+	return knowledge.Reach{Namespaces: f.Namespaces, Home: cmp.Or(v.confined, v.project)}
 }
 
-// noteUse counts a recall without waiting for a write.
-func (a *Archive) noteUse(results []Result) {}
+// reach returns what the view reads of the namespace, or of all for "".
+func (v view) reach(tx *store.Tx, namespace string) (knowledge.Reach, error) {
+	var f Filter
+	if namespace != "" {
+		f.Namespaces = []string{namespace}
+	}
+	f, err := v.narrow(tx, f)
+	return v.reachOf(f), err
+}
 
-// flushUse writes the recalls noted so far. It runs when idle and at Close.
-func (a *Archive) flushUse(ctx context.Context) {}
+// reachByID returns all that the view can name, which in a project is more than it lists.
+func (v view) reachByID() knowledge.Reach {
+	if v.confined == "" {
+		return v.reachOf(Filter{})
+	}
+	return v.reachOf(Filter{Namespaces: []string{v.confined, ""}})
+}
 
-func (a *Archive) knowledgeStats(tx *store.Tx) (KnowledgeStats, error) { return KnowledgeStats{}, nil }
+// derive records what m says, after it was stored or rewritten.
+func (a *Archive) derive(tx *store.Tx, m *Memory) error { return knowledge.Derive(tx, m) }
 
-func knowledgeSectionsBefore() []backupSection { return nil }
-func knowledgeSectionsAfter() []backupSection  { return nil }
+// underive removes what came from m, before it is rewritten or erased.
+func (a *Archive) underive(tx *store.Tx, m *Memory) error { return knowledge.Underive(tx, m.Row) }
+
+// repeats decides whether m, which says the same as earlier, is a mere repeat.
+// It is not if storing it would change what is known.
+func (a *Archive) repeats(tx *store.Tx, earlier, m *Memory) (bool, error) {
+	if earlier.Tier == Archived && m.Tier != Archived || m.Claim != nil && *m.Claim != *earlier.Claim {
+		return false, nil
+	}
+	successors, err := knowledge.Superseding(tx, a.reachByID(), earlier.Row)
+	if err != nil {
+		return false, err
+	}
+	for _, s := range successors {
+		if !m.Dated || !s.Time.After(m.Time) {
+			return false, nil
+		}
+	}
+	if m.Dated {
+		return true, nil // the same words at the same time were said once
+	}
+	return true, knowledge.NoteUse(tx, earlier.Row, m.Time, 1)
+}
+
+func (a *Archive) knowledgeStats(tx *store.Tx) (s KnowledgeStats, err error) {
+	s.People, s.Beliefs, err = knowledge.Count(tx, a.reachByID())
+	return s, err
+}
+
+// knowledgeSectionsBefore holds what decides how memories are read.
+func knowledgeSectionsBefore() []backupSection {
+	return []backupSection{
+		sectionOf("retractions", func(tx *store.Tx, emit func([]knowledge.Retraction) error) error {
+			all, err := knowledge.Retractions(tx)
+			if err != nil || len(all) == 0 {
+				return err
+			}
+			return emit(all)
+		}, knowledge.RestoreRetractions),
+		sectionOf("profile", knowledge.EachProfile, ignoreNews(knowledge.AddProfile)),
+		sectionOf("identity", knowledge.EachLink, ignoreNews(knowledge.RestoreLink)),
+		sectionOf("belief", knowledge.EachBelief, ignoreNews(knowledge.ImportBelief)),
+	}
+}
+
+// knowledgeSectionsAfter holds what refers to memories.
+func knowledgeSectionsAfter() []backupSection {
+	return []backupSection{
+		sectionOf("use", knowledge.EachUse, knowledge.RestoreUse),
+		sectionOf("summary", knowledge.EachSummary, knowledge.RestoreSummary),
+	}
+}
+
+// sectionOf makes a backup section from the two halves of a record type.
+func sectionOf[T any](name string, each func(*store.Tx, func(T) error) error, restore func(*store.Tx, T) error) backupSection {
+	return backupSection{
+		name: name,
+		write: func(_ *Archive, tx *store.Tx, emit func(any) error) error {
+			return each(tx, func(record T) error { return emit(record) })
+		},
+		restore: func(_ *Archive, tx *store.Tx, data json.RawMessage, _ *Restored) error {
+			var record T
+			if err := json.Unmarshal(data, &record); err != nil {
+				return memory.Invalidf("it is not a %s record: %w", name, err)
+			}
+			return restore(tx, record)
+		},
+	}
+}
+
+func ignoreNews[T any](add func(*store.Tx, T) (bool, error)) func(*store.Tx, T) error {
+	return func(tx *store.Tx, record T) error {
+		_, err := add(tx, record)
+		return err
+	}
+}

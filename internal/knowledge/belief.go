@@ -70,7 +70,7 @@ func Observe(tx *store.Tx, key, namespace string, supports bool, strength float6
 	if _, err := b.save(tx); err != nil {
 		return Belief{}, err
 	}
-	return b, b.LoadObservations(tx)
+	return b, b.loadObservations(tx)
 }
 
 // ImportBelief adds b's observations to the belief with its key, which takes
@@ -106,8 +106,7 @@ func (b *Belief) save(tx *store.Tx) (changed bool, err error) {
 	return changes > 0, nil
 }
 
-// LoadObservations fills in the observations of a belief from [Beliefs].
-func (b *Belief) LoadObservations(tx *store.Tx) error {
+func (b *Belief) loadObservations(tx *store.Tx) error {
 	b.Observations = []Observation{}
 	err := tx.Query("SELECT time, supports, strength, prior, posterior FROM observations WHERE belief = ? ORDER BY time", b.row).Each(func(r store.Row) error {
 		b.Observations = append(b.Observations, Observation{r.Time(0), r.Bool(1), r.Float(2), r.Float(3), r.Float(4)})
@@ -133,6 +132,17 @@ func Beliefs(tx *store.Tx, reach Reach, threshold float64, limit int) (beliefs [
 		return nil
 	})
 	return beliefs, err
+}
+
+// EachBelief calls fn for every belief in the archive, with its observations.
+func EachBelief(tx *store.Tx, fn func(Belief) error) error {
+	beliefs, err := Beliefs(tx, Reach{}, 0, -1)
+	for i := 0; i < len(beliefs) && err == nil; i++ {
+		if err = beliefs[i].loadObservations(tx); err == nil {
+			err = fn(beliefs[i])
+		}
+	}
+	return err
 }
 
 // ForgetBelief deletes the beliefs in reach that have this key, and reports whether there were any.

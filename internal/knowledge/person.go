@@ -92,7 +92,15 @@ func People(tx *store.Tx, reach Reach) (people []Person, err error) {
 
 // Merge gives target the identities in reach of source, and its profile. The
 // caller moves the memories.
-func Merge(tx *store.Tx, reach Reach, target, source Person) error {
+func Merge(tx *store.Tx, reach Reach, targetID, sourceID string) error {
+	target, err := PersonByID(tx, reach, targetID)
+	if err != nil {
+		return err
+	}
+	source, err := PersonByID(tx, reach, sourceID)
+	if err != nil {
+		return err
+	}
 	// A named identity takes the target's name, so that the source's cannot win by being older.
 	if err := tx.Exec("UPDATE identities SET person = ?2, name = iif(name = '' OR ?4 = '', name, ?4) WHERE "+within+" AND person = ?3",
 		reach.list(), target.ID, source.ID, target.givenName(reach)); err != nil {
@@ -134,6 +142,9 @@ func union(a, b []string) []string {
 
 // ForgetPerson deletes a person's profile and their identities in reach.
 func ForgetPerson(tx *store.Tx, reach Reach, id string) error {
+	if _, err := PersonByID(tx, reach, id); err != nil {
+		return err
+	}
 	if err := tx.Exec("DELETE FROM identities WHERE "+within+" AND person = ?2", reach.list(), id); err != nil {
 		return err
 	}

@@ -73,6 +73,32 @@ func Summarize(tx *store.Tx, session Session) (int, error) {
 	return len(memories), nil
 }
 
+// EachSummary calls fn with the ids of the memories that each summary covers.
+func EachSummary(tx *store.Tx, fn func([]string) error) error {
+	return tx.Query("SELECT json_group_array(id) FROM extracts JOIN memories USING (row) GROUP BY summary").Each(func(r store.Row) error {
+		var ids []string
+		if err := r.JSON(0, &ids); err != nil {
+			return err
+		}
+		return fn(ids)
+	})
+}
+
+// RestoreSummary makes a summary from a backup again.
+func RestoreSummary(tx *store.Tx, ids []string) error {
+	var session Session
+	for _, id := range ids {
+		rows, err := store.Column[int64](tx.Query("SELECT row FROM memories WHERE id = ?", id))
+		if err != nil {
+			return err
+		}
+		session = append(session, rows...)
+	}
+	slices.Sort(session)
+	_, err := Summarize(tx, slices.Compact(session))
+	return err
+}
+
 // weigh scores the opening of each memory by how much of the conversation's vocabulary it carries.
 func weigh(memories []*memory.Memory) []float64 {
 	var analyzer text.Analyzer

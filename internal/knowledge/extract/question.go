@@ -20,7 +20,7 @@ type Question struct {
 // Ask reads a query.
 func Ask(query string) Question {
 	q := Question{lower: strings.ToLower(query[:min(len(query), maxSentence)])}
-	words := strings.FieldsFunc(strings.NewReplacer("'s", "", "’s", "").Replace(q.lower), func(r rune) bool {
+	words := strings.FieldsFunc(without(q.lower, []string{"'s", "’s"}), func(r rune) bool {
 		return unicode.Is(unicode.Han, r) || !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
 	var present bool
