@@ -39,7 +39,7 @@ func (a *Archive) Beliefs(ctx context.Context, threshold float64) (beliefs []Bel
 	if err := memory.CheckShare("threshold", threshold); err != nil {
 		return nil, err
 	}
-	err = a.readReach(ctx, "", func(tx *store.Tx, reach knowledge.Reach) error {
+	err = a.readReach(ctx, nil, func(tx *store.Tx, reach knowledge.Reach) error {
 		beliefs, err = knowledge.Beliefs(tx, reach, threshold, -1)
 		return err
 	})

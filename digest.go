@@ -23,7 +23,7 @@ type Digest struct {
 // Digest tells what was said since a time.
 func (a *Archive) Digest(ctx context.Context, since time.Time) (d Digest, err error) {
 	channels := map[string]int{}
-	err = a.readReach(ctx, "", func(tx *store.Tx, reach knowledge.Reach) error {
+	err = a.readReach(ctx, nil, func(tx *store.Tx, reach knowledge.Reach) error {
 		where, args := store.Where(Filter{Namespaces: reach.Namespaces, Since: since})
 		where = " FROM memories m WHERE tier != 'archived' AND " + where
 		if err := tx.Query("SELECT channel, count(*)"+where+" GROUP BY channel", args...).Each(func(r store.Row) error {

@@ -31,29 +31,29 @@ func PreferenceDraft(key, value string, confidence float64) Draft {
 	return Draft{Text: c.Predicate + " = " + c.Object, Tier: Semantic, Kind: memory.Preference, Claim: &c}
 }
 
-// readReach runs fn on a snapshot, with what the view reads of the namespace, or of all for "".
-func (a *Archive) readReach(ctx context.Context, namespace string, fn func(*store.Tx, knowledge.Reach) error) error {
+// readReach runs fn on a snapshot, with what the view reads of the namespaces, or of all for nil.
+func (a *Archive) readReach(ctx context.Context, namespaces []string, fn func(*store.Tx, knowledge.Reach) error) error {
 	return a.read(ctx, func(tx *store.Tx) error {
-		reach, err := a.reach(tx, namespace)
+		f, err := a.narrow(tx, Filter{Namespaces: namespaces})
 		if err != nil {
 			return err
 		}
-		return fn(tx, reach)
+		return fn(tx, a.reachOf(f))
 	})
 }
 
-// Facts returns the facts or preferences of a namespace, or of all for "".
-func (a *Archive) Facts(ctx context.Context, namespace string, q FactQuery) (facts []Fact, err error) {
-	err = a.readReach(ctx, namespace, func(tx *store.Tx, reach knowledge.Reach) error {
+// Facts returns the facts or preferences of some namespaces, or of all for nil.
+func (a *Archive) Facts(ctx context.Context, namespaces []string, q FactQuery) (facts []Fact, err error) {
+	err = a.readReach(ctx, namespaces, func(tx *store.Tx, reach knowledge.Reach) error {
 		facts, err = knowledge.Facts(tx, reach, q)
 		return err
 	})
 	return facts, err
 }
 
-// Conflicts returns the current facts that adding the claim would end.
-func (a *Archive) Conflicts(ctx context.Context, namespace string, c Claim) (facts []Fact, err error) {
-	err = a.readReach(ctx, namespace, func(tx *store.Tx, reach knowledge.Reach) error {
+// Conflicts returns the current facts of some namespaces, or of all for nil, that adding the claim would end.
+func (a *Archive) Conflicts(ctx context.Context, namespaces []string, c Claim) (facts []Fact, err error) {
+	err = a.readReach(ctx, namespaces, func(tx *store.Tx, reach knowledge.Reach) error {
 		conflicts, err := knowledge.Conflicts(tx, reach, c)
 		for _, s := range conflicts {
 			fact, failure := knowledge.FactOf(tx, s)

@@ -20,16 +20,6 @@ func (v view) reachOf(f Filter) knowledge.Reach {
 	return knowledge.Reach{Namespaces: f.Namespaces, Home: cmp.Or(v.confined, v.project)}
 }
 
-// reach returns what the view reads of the namespace, or of all for "".
-func (v view) reach(tx *store.Tx, namespace string) (knowledge.Reach, error) {
-	var f Filter
-	if namespace != "" {
-		f.Namespaces = []string{namespace}
-	}
-	f, err := v.narrow(tx, f)
-	return v.reachOf(f), err
-}
-
 // reachByID returns all that the view can name, which in a project is more than it lists.
 func (v view) reachByID() knowledge.Reach {
 	if v.confined == "" {

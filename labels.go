@@ -19,7 +19,7 @@ type Label struct {
 // have any. Archived memories do not count.
 func (a *Archive) Tags(ctx context.Context) (tags []Label, tagged int, err error) {
 	counts := map[string]int{}
-	err = a.readReach(ctx, "", func(tx *store.Tx, reach knowledge.Reach) error {
+	err = a.readReach(ctx, nil, func(tx *store.Tx, reach knowledge.Reach) error {
 		where, args := store.Where(Filter{Namespaces: reach.Namespaces})
 		return tx.Query("SELECT tags FROM memories m INDEXED BY memories_with_tags WHERE tags != '' AND tier != 'archived' AND "+where, args...).Each(func(r store.Row) error {
 			var names []string

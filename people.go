@@ -54,7 +54,7 @@ func (a *Archive) renamed(tx *store.Tx, person string) error {
 
 // People returns everyone, the last seen first.
 func (a *Archive) People(ctx context.Context) (people []Person, err error) {
-	err = a.readReach(ctx, "", func(tx *store.Tx, reach knowledge.Reach) error {
+	err = a.readReach(ctx, nil, func(tx *store.Tx, reach knowledge.Reach) error {
 		people, err = knowledge.People(tx, reach)
 		return err
 	})

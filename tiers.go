@@ -102,7 +102,7 @@ func (a *Archive) setTier(tx *store.Tx, old *Memory, tier Tier) error {
 func (a *Archive) Decay(ctx context.Context) (int, error) {
 	a.flushUse(ctx)
 	var due []knowledge.Fading
-	if err := a.readReach(ctx, "", func(tx *store.Tx, reach knowledge.Reach) (err error) {
+	if err := a.readReach(ctx, nil, func(tx *store.Tx, reach knowledge.Reach) (err error) {
 		due, err = knowledge.Fadings(tx, reach, time.Now())
 		return err
 	}); err != nil {
@@ -123,7 +123,7 @@ type Consolidation struct {
 // lets the rest decay. It removes and hides nothing.
 func (a *Archive) Consolidate(ctx context.Context) (c Consolidation, err error) {
 	var repeated []int64
-	if err := a.readReach(ctx, "", func(tx *store.Tx, reach knowledge.Reach) (err error) {
+	if err := a.readReach(ctx, nil, func(tx *store.Tx, reach knowledge.Reach) (err error) {
 		repeated, c.Scanned, err = knowledge.Repeated(tx, reach)
 		return err
 	}); err != nil {
@@ -156,7 +156,7 @@ type Summary = knowledge.Summary
 // returns how many summaries it made and how many episodes they cover.
 func (a *Archive) Compress(ctx context.Context, before time.Time, least int) (summaries, episodes int, err error) {
 	var sessions []knowledge.Session
-	err = a.readReach(ctx, "", func(tx *store.Tx, reach knowledge.Reach) (err error) {
+	err = a.readReach(ctx, nil, func(tx *store.Tx, reach knowledge.Reach) (err error) {
 		sessions, err = knowledge.Sessions(tx, reach, before, least)
 		return err
 	})
@@ -175,7 +175,7 @@ func (a *Archive) Compress(ctx context.Context, before time.Time, least int) (su
 
 // Summaries returns up to limit summaries, the latest first.
 func (a *Archive) Summaries(ctx context.Context, limit int) (summaries []Summary, err error) {
-	err = a.readReach(ctx, "", func(tx *store.Tx, reach knowledge.Reach) error {
+	err = a.readReach(ctx, nil, func(tx *store.Tx, reach knowledge.Reach) error {
 		summaries, err = knowledge.Summaries(tx, reach, time.Time{}, limit)
 		return err
 	})

@@ -31,10 +31,7 @@ var Context = Define(Spec{
 		return "", err
 	}
 	q := cortex.ContextQuery{Text: in.Query, MaxTokens: tokens, MinConfidence: or(in.MinConfidence, 0.3)}
-	q.Channel, q.Person = in.Channel, in.PersonID
-	if in.Namespace != "" {
-		q.Namespaces = []string{in.Namespace}
-	}
+	q.Namespaces, q.Channel, q.Person = namespaces(in.Namespace), in.Channel, in.PersonID
 	text, err := s.Archive.Context(ctx, q)
 	if empty := cortex.BlockStart + "\n" + cortex.BlockEnd; text == "" {
 		text = empty[:min(len(empty), 4*tokens)]

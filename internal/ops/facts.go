@@ -116,7 +116,7 @@ func (p FactPage) find(ctx context.Context, s *Session, q cortex.FactQuery) (fac
 		return nil, false, err
 	}
 	q.History, q.Limit = p.History, limit+1
-	facts, err = s.Archive.Facts(ctx, p.Namespace, q)
+	facts, err = s.Archive.Facts(ctx, namespaces(p.Namespace), q)
 	return facts[:min(len(facts), limit)], len(facts) > limit, err
 }
 
@@ -207,7 +207,7 @@ var CheckContradiction = Define(Spec{
 	if err != nil {
 		return out, err
 	}
-	facts, err := s.Archive.Conflicts(ctx, in.Namespace, claim)
+	facts, err := s.Archive.Conflicts(ctx, namespaces(in.Namespace), claim)
 	out.Proposed, out.HasConflict = cortex.FactDraft(claim).Text, len(facts) > 0
 	for _, f := range facts {
 		out.Contradictions = append(out.Contradictions, Contradiction{f.ID, f.Subject + " " + f.Predicate + " " + f.Object, f.Confidence})

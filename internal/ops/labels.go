@@ -51,10 +51,10 @@ var ListNamespaces = Define(Spec{
 	Name: "namespace_list", Title: "List namespaces", Group: Read,
 	Description: "List the namespaces with their sizes; (default) is the memories that have none. Use it before filtering by one.",
 }, func(ctx context.Context, s *Session, _ struct{}) (Namespaces, error) {
-	namespaces, err := s.Archive.Namespaces(ctx)
-	out := Namespaces{Total: len(namespaces)}
-	for _, n := range namespaces {
-		out.Namespaces = append(out.Namespaces, NamespaceCount{cmp.Or(n.Name, "(default)"), n.Count})
+	labels, err := s.Archive.Namespaces(ctx)
+	out := Namespaces{Total: len(labels)}
+	for _, n := range labels {
+		out.Namespaces = append(out.Namespaces, NamespaceCount{cmp.Or(n.Name, noNamespace), n.Count})
 	}
 	return out, err
 })

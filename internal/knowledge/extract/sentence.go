@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"cortex/internal/memory"
 )
 
 // maxSentence is the length in bytes past which a run of text is not speech.
@@ -43,13 +45,15 @@ func (r *reader) read(text string) {
 	}
 }
 
-// skipForeignLines skips the code block, markup element, block quote or
+// skipForeignLines skips the recalled block, code block, markup element, block quote or
 // indented line that text starts with.
 func skipForeignLines(text string) (rest string, skipped bool) {
 	line := strings.TrimLeft(text, " ")
 	switch {
 	case strings.HasPrefix(line, "```"), strings.HasPrefix(line, "~~~"), strings.HasPrefix(line, `"""`):
 		_, rest, _ = strings.Cut(line[3:], line[:3])
+	case strings.HasPrefix(line, memory.BlockStart):
+		_, rest, _ = strings.Cut(line, memory.BlockEnd)
 	case strings.HasPrefix(line, "---"):
 		// A rule sets off a forwarded message or a document.
 	case len(line) > 1 && line[0] == '<' && isLetter(line[1]):
