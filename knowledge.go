@@ -60,6 +60,21 @@ func (a *Archive) knowledgeStats(tx *store.Tx) (s KnowledgeStats, err error) {
 	return s, err
 }
 
+// forgetNamespaces erases the beliefs and people of the namespaces that f
+// selects in full.
+func forgetNamespaces(tx *store.Tx, f Filter) error {
+	namespaces := f.Namespaces
+	if f.Namespaces = nil; !f.IsZero() {
+		return nil
+	}
+	for _, namespace := range namespaces {
+		if err := knowledge.ForgetNamespace(tx, namespace); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // knowledgeSectionsBefore holds what decides how memories are read.
 func knowledgeSectionsBefore() []backupSection {
 	return []backupSection{

@@ -158,8 +158,12 @@ func Count(tx *store.Tx, reach Reach) (people, beliefs int, err error) {
 	return people, beliefs, err
 }
 
-// ForgetNamespace deletes the beliefs and identities of a namespace.
+// ForgetNamespace deletes the beliefs and identities of a namespace. Those that
+// have none belong to no group of memories, so they stay.
 func ForgetNamespace(tx *store.Tx, namespace string) error {
+	if namespace == "" {
+		return nil
+	}
 	if err := tx.Exec("DELETE FROM beliefs WHERE namespace = ?", namespace); err != nil {
 		return err
 	}

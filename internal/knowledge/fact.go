@@ -46,8 +46,9 @@ func (q FactQuery) selects(s Statement) bool {
 	case s.Time.Before(q.Since):
 		return false
 	case q.Preferences:
-		return strings.Contains(extract.Spelling(s.Predicate), extract.Spelling(q.Entity)) &&
-			(s.shelf == Settings || s.shelf == Tastes)
+		return (s.shelf == Settings || s.shelf == Tastes) && strings.Contains(extract.Spelling(s.Predicate), extract.Spelling(q.Entity))
+	case s.shelf == Settings:
+		return q.Entity == "" // a setting is about no entity
 	}
 	entity := strings.ToLower(strings.TrimSpace(q.Entity))
 	return strings.Contains(strings.ToLower(s.Subject), entity) || strings.Contains(strings.ToLower(s.Object), entity) ||

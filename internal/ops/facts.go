@@ -220,6 +220,12 @@ type RetractInput struct {
 	ID string `json:"id" jsonschema:"the id from fact_query or preference_query"`
 }
 
+// isExtracted tells an extracted fact's id from a memory's.
+func isExtracted(id string) bool {
+	source, _, marked := strings.Cut(id, ".")
+	return marked && memory.IsID(source)
+}
+
 // Retract withdraws a wrong fact.
 var Retract = Define(Spec{
 	Name: "fact_retract", Title: "Retract a fact", Group: Write, Destructive: true,
