@@ -31,7 +31,7 @@ type Model struct {
 	spec    Spec
 	id      string
 	kernels *kernel.Set
-	scratch sync.Pool // of *scratch
+	workers sync.Pool // of *worker
 	passes  sync.Pool // of *pass
 
 	mu      sync.RWMutex // held for reading while the weights are in use
@@ -51,7 +51,7 @@ func Load(spec Spec, folder string) (*Model, error) {
 	}
 	id := sha256.Sum256(fmt.Appendf(nil, "%s %t %q %q %d", w.Digest, spec.PoolFirst, spec.QueryPrefix, spec.PassagePrefix, spec.ChunkTokens))
 	m := &Model{spec: spec, id: fmt.Sprintf("%s@%x", spec.Name, id[:6]), kernels: kernel.Available()[0], weights: w}
-	m.scratch.New = func() any { return new(scratch) }
+	m.workers.New = func() any { return newWorker(w, m.kernels) }
 	m.passes.New = func() any { return new(pass) }
 	return m, nil
 }

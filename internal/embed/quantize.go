@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -62,7 +61,7 @@ func parseConfig(data []byte) (c config, err error) {
 	if c.Type != "bert" || c.Activation != "gelu" {
 		return c, fmt.Errorf("it describes a %q model with %q, not BERT with GELU", c.Type, c.Activation)
 	}
-	if min(c.Hidden, c.Intermediate, c.Heads, c.Layers, c.Positions, c.Vocabulary, c.TokenTypes) < 1 || c.Epsilon <= 0 ||
+	if min(c.Hidden, c.Intermediate, c.Heads, c.Layers, c.Vocabulary, c.TokenTypes) < 1 || c.Positions < longestSample || c.Epsilon <= 0 ||
 		max(c.Hidden, c.Intermediate, c.Heads, c.Layers, c.Positions, c.TokenTypes) > 1<<14 || c.Vocabulary > 1<<22 ||
 		c.Hidden%kernel.Align != 0 || c.Intermediate%kernel.Align != 0 || c.Hidden%(c.Heads*kernel.HeadAlign) != 0 {
 		return c, fmt.Errorf("the shape %+v is not supported", c)
@@ -85,9 +84,8 @@ func (w *weights) readFile(path string, digest io.Writer) error {
 	if err != nil {
 		return err
 	}
-	w.readEmbeddings(t)
-	for i := range w.layers {
-		w.layers[i].read(t, fmt.Sprintf("encoder.layer.%d.", i), w.Config)
+	if w.readEmbeddings(t); t.err == nil {
+		w.readLayers(t)
 	}
 	return t.err
 }
@@ -114,34 +112,9 @@ func (w *weights) readEmbeddings(t *tensors) {
 }
 
 func readNorm(t *tensors, prefix string, c config) norm {
-	return norm{t.all(prefix+"LayerNorm.weight", c.Hidden), t.all(prefix+"LayerNorm.bias", c.Hidden)}
-}
-
-func (l *layer) read(t *tensors, prefix string, c config) {
-	// pack joins linear layers side by side, and multiplies the first by factor.
-	pack := func(m *kernel.Matrix, factor float32, names ...string) {
-		var weights, bias []float32
-		for _, name := range names {
-			columns := m.Columns / len(names)
-			weights = append(weights, scaled(t.all(prefix+name+".weight", columns, m.Depth), factor)...)
-			bias = append(bias, scaled(t.all(prefix+name+".bias", columns), factor)...)
-			factor = 1
-		}
-		if t.err == nil {
-			*m = kernel.Pack(weights, bias)
-		}
+	return norm{
+		restore: slices.Repeat([]float32{1}, c.Hidden),
+		gain:    t.all(prefix+"LayerNorm.weight", c.Hidden),
+		bias:    t.all(prefix+"LayerNorm.bias", c.Hidden),
 	}
-	queryFactor := float32(math.Log2E / math.Sqrt(float64(c.Hidden/c.Heads)))
-	pack(&l.qkv, queryFactor, "attention.self.query", "attention.self.key", "attention.self.value")
-	pack(&l.mix, 1, "attention.output.dense")
-	pack(&l.up, 1, "intermediate.dense")
-	pack(&l.down, 1, "output.dense")
-	l.mixNorm, l.downNorm = readNorm(t, prefix+"attention.output.", c), readNorm(t, prefix+"output.", c)
-}
-
-func scaled(values []float32, factor float32) []float32 {
-	for i := range values {
-		values[i] *= factor
-	}
-	return values
 }

@@ -26,7 +26,14 @@ type layer struct {
 	mixNorm, downNorm  norm
 }
 
-type norm struct{ gain, bias []float32 }
+// A norm is a layer normalisation. Its gain and bias yield the hidden state
+// in the smoothed form that suits the next linear layer; restore undoes that for
+// the state that it receives.
+type norm struct{ restore, gain, bias []float32 }
+
+func (n *norm) arrays() []array {
+	return []array{arrayOf(&n.restore), arrayOf(&n.gain), arrayOf(&n.bias)}
+}
 
 // config is the part of config.json that shapes the encoder.
 type config struct {
@@ -82,13 +89,14 @@ func (w *weights) arrays() []array {
 	t := &w.tokenizer
 	list := []array{
 		arrayOf(&t.Slots), arrayOf(&t.Offsets), arrayOf(&t.Pieces), arrayOf(&t.Scores), arrayOf(&t.Trie), arrayOf(&t.Normal),
-		arrayOf(&w.wordScales), arrayOf(&w.positions), arrayOf(&w.norm.gain), arrayOf(&w.norm.bias),
+		arrayOf(&w.wordScales), arrayOf(&w.positions),
 	}
+	list = append(list, w.norm.arrays()...)
 	for i := range w.layers {
 		l := &w.layers[i]
-		list = append(list,
-			arrayOf(&l.mixNorm.gain), arrayOf(&l.mixNorm.bias), arrayOf(&l.downNorm.gain), arrayOf(&l.downNorm.bias),
-			arrayOf(&l.qkv.Data), arrayOf(&l.mix.Data), arrayOf(&l.up.Data), arrayOf(&l.down.Data))
+		list = append(list, l.mixNorm.arrays()...)
+		list = append(list, l.downNorm.arrays()...)
+		list = append(list, arrayOf(&l.qkv.Data), arrayOf(&l.mix.Data), arrayOf(&l.up.Data), arrayOf(&l.down.Data))
 	}
 	return append(list, arrayOf(&w.words))
 }

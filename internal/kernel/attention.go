@@ -1,7 +1,5 @@
 package kernel
 
-import "slices"
-
 // Slack is the number of spare rows that must follow the matrices given to
 // [Set.Attend], which works in whole tiles. It reads those of its input and
 // overwrites those of its output.
@@ -31,8 +29,8 @@ func (s *Set) Attend(a *Attention, dst, qkv []float32, tokens, first, last int) 
 	if len(qkv) < (tokens+Slack)*stride || len(dst) < (last-first+Slack)*width {
 		panic("kernel: no slack after the last row")
 	}
-	a.queries = slices.Grow(a.queries[:0], a.HeadSize*group)[:a.HeadSize*group]
-	a.scores = slices.Grow(a.scores[:0], (tokens+Slack)*group)[:(tokens+Slack)*group]
+	Resize(&a.queries, a.HeadSize*group)
+	Resize(&a.scores, (tokens+Slack)*group)
 	for head := 0; head < width; head += a.HeadSize {
 		keys, values := qkv[width+head:], qkv[2*width+head:]
 		for q := first; q < last; q += group {

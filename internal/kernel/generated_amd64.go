@@ -9,7 +9,7 @@ func product1AVX512(dst []float32, stride int, a []float32, aRow int, aStep int,
 func product2AVX512(dst []float32, stride int, a []float32, aRow int, aStep int, b []float32, bStride int, rows int, depth int)
 
 //go:noescape
-func quantizeAVX512(dst []byte, x []float32, zero float32) (scale float32, middle float32)
+func quantizeAVX512(dst []byte, x []float32, rotated []float32, zero float32) (scale float32)
 
 //go:noescape
 func transposeAVX512(dst []float32, src []float32, stride int)
@@ -18,7 +18,7 @@ func transposeAVX512(dst []float32, src []float32, stride int)
 func softmaxAVX512(x []float32, rows int)
 
 //go:noescape
-func layerNormAVX512(x []float32, delta []float32, gain []float32, bias []float32, epsilon float32)
+func layerNormAVX512(x []float32, factors []float32, delta []float32, gain []float32, bias []float32, epsilon float32)
 
 //go:noescape
 func geluAVX512(x []float32)
@@ -46,7 +46,7 @@ func newAVX512VNNI() *Set {
 		Name:        "avx512-vnni",
 		lanes:       16,
 		tileColumns: 64,
-		unsigned:    true,
+		zero:        128,
 		multiply:    []multiplyFunc{multiply1AVX512VNNI, multiply2AVX512VNNI, multiply3AVX512VNNI, multiply4AVX512VNNI, multiply5AVX512VNNI, multiply6AVX512VNNI},
 		product:     [2]productFunc{product1AVX512, product2AVX512},
 		quantize:    quantizeAVX512,
@@ -64,7 +64,7 @@ func product1AVX2(dst []float32, stride int, a []float32, aRow int, aStep int, b
 func product2AVX2(dst []float32, stride int, a []float32, aRow int, aStep int, b []float32, bStride int, rows int, depth int)
 
 //go:noescape
-func quantizeAVX2(dst []byte, x []float32, zero float32) (scale float32, middle float32)
+func quantizeAVX2(dst []byte, x []float32, rotated []float32, zero float32) (scale float32)
 
 //go:noescape
 func transposeAVX2(dst []float32, src []float32, stride int)
@@ -73,7 +73,7 @@ func transposeAVX2(dst []float32, src []float32, stride int)
 func softmaxAVX2(x []float32, rows int)
 
 //go:noescape
-func layerNormAVX2(x []float32, delta []float32, gain []float32, bias []float32, epsilon float32)
+func layerNormAVX2(x []float32, factors []float32, delta []float32, gain []float32, bias []float32, epsilon float32)
 
 //go:noescape
 func geluAVX2(x []float32)
@@ -101,7 +101,7 @@ func newAVXVNNI() *Set {
 		Name:        "avx-vnni",
 		lanes:       8,
 		tileColumns: 16,
-		unsigned:    true,
+		zero:        128,
 		multiply:    []multiplyFunc{multiply1AVXVNNI, multiply2AVXVNNI, multiply3AVXVNNI, multiply4AVXVNNI, multiply5AVXVNNI, multiply6AVXVNNI},
 		product:     [2]productFunc{product1AVX2, product2AVX2},
 		quantize:    quantizeAVX2,
@@ -129,7 +129,7 @@ func newAVX2() *Set {
 		Name:        "avx2",
 		lanes:       8,
 		tileColumns: 16,
-		unsigned:    false,
+		zero:        0,
 		multiply:    []multiplyFunc{multiply1AVX2, multiply2AVX2, multiply3AVX2, multiply4AVX2},
 		product:     [2]productFunc{product1AVX2, product2AVX2},
 		quantize:    quantizeAVX2,

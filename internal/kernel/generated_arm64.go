@@ -9,7 +9,7 @@ func product1NEON(dst []float32, stride int, a []float32, aRow int, aStep int, b
 func product2NEON(dst []float32, stride int, a []float32, aRow int, aStep int, b []float32, bStride int, rows int, depth int)
 
 //go:noescape
-func quantizeNEON(dst []byte, x []float32, zero float32) (scale float32, middle float32)
+func quantizeNEON(dst []byte, x []float32, rotated []float32, zero float32) (scale float32)
 
 //go:noescape
 func transposeNEON(dst []float32, src []float32, stride int)
@@ -18,7 +18,7 @@ func transposeNEON(dst []float32, src []float32, stride int)
 func softmaxNEON(x []float32, rows int)
 
 //go:noescape
-func layerNormNEON(x []float32, delta []float32, gain []float32, bias []float32, epsilon float32)
+func layerNormNEON(x []float32, factors []float32, delta []float32, gain []float32, bias []float32, epsilon float32)
 
 //go:noescape
 func geluNEON(x []float32)
@@ -46,7 +46,7 @@ func newNEONDot() *Set {
 		Name:        "neon-dot",
 		lanes:       4,
 		tileColumns: 16,
-		unsigned:    false,
+		zero:        0,
 		multiply:    []multiplyFunc{multiply1NEONDot, multiply2NEONDot, multiply3NEONDot, multiply4NEONDot, multiply5NEONDot, multiply6NEONDot},
 		product:     [2]productFunc{product1NEON, product2NEON},
 		quantize:    quantizeNEON,
@@ -80,7 +80,7 @@ func newNEON() *Set {
 		Name:        "neon",
 		lanes:       4,
 		tileColumns: 16,
-		unsigned:    false,
+		zero:        0,
 		multiply:    []multiplyFunc{multiply1NEON, multiply2NEON, multiply3NEON, multiply4NEON, multiply5NEON, multiply6NEON},
 		product:     [2]productFunc{product1NEON, product2NEON},
 		quantize:    quantizeNEON,

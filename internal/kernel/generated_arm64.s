@@ -215,49 +215,246 @@ loop2:
 	BGT loop1
 	RET
 
-// func quantizeNEON(dst []byte, x []float32, zero float32) (scale float32, middle float32)
-TEXT ·quantizeNEON(SB), NOSPLIT, $0-64
-	MOVD $0x7f800000, R16
-	VDUP R16, V6.S4
-	MOVD $0x7f800000, R16
-	VDUP R16, V7.S4
-	MOVD $0x7f800000, R16
-	VDUP R16, V8.S4
-	MOVD $0x7f800000, R16
-	VDUP R16, V9.S4
-	MOVD $0xff800000, R16
-	VDUP R16, V10.S4
-	MOVD $0xff800000, R16
-	VDUP R16, V11.S4
-	MOVD $0xff800000, R16
-	VDUP R16, V12.S4
-	MOVD $0xff800000, R16
-	VDUP R16, V13.S4
+// func quantizeNEON(dst []byte, x []float32, rotated []float32, zero float32) (scale float32)
+TEXT ·quantizeNEON(SB), NOSPLIT, $0-84
+	WORD $0x6e2a1d4a // eor v10.16b, v10.16b, v10.16b
+	WORD $0x6e2b1d6b // eor v11.16b, v11.16b, v11.16b
+	WORD $0x6e2c1d8c // eor v12.16b, v12.16b, v12.16b
+	WORD $0x6e2d1dad // eor v13.16b, v13.16b, v13.16b
+	MOVD $0x7fffffff, R16
+	VDUP R16, V14.S4
 	MOVD x_len+32(FP), R0
 	MOVD x_base+24(FP), R1
+	MOVD rotated_base+48(FP), R2
 loop1:
 	FMOVQ 0(R1), F1
-	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
-	WORD $0x4e21f54a // fmax v10.4s, v10.4s, v1.4s
-	FMOVQ 16(R1), F2
-	WORD $0x4ea2f4e7 // fmin v7.4s, v7.4s, v2.4s
-	WORD $0x4e22f56b // fmax v11.4s, v11.4s, v2.4s
+	FMOVQ 64(R1), F2
+	FMOVQ 128(R1), F3
+	FMOVQ 192(R1), F4
+	FMOVQ 256(R1), F5
+	FMOVQ 320(R1), F6
+	FMOVQ 384(R1), F7
+	FMOVQ 448(R1), F8
+	WORD $0x4e22d429 // fadd v9.4s, v1.4s, v2.4s
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x4e24d461 // fadd v1.4s, v3.4s, v4.4s
+	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
+	WORD $0x4e26d4a3 // fadd v3.4s, v5.4s, v6.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x4e28d4e5 // fadd v5.4s, v7.4s, v8.4s
+	WORD $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
+	WORD $0x4e21d527 // fadd v7.4s, v9.4s, v1.4s
+	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
+	WORD $0x4e24d449 // fadd v9.4s, v2.4s, v4.4s
+	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d462 // fadd v2.4s, v3.4s, v5.4s
+	WORD $0x4ea5d465 // fsub v5.4s, v3.4s, v5.4s
+	WORD $0x4e28d4c3 // fadd v3.4s, v6.4s, v8.4s
+	WORD $0x4ea8d4c8 // fsub v8.4s, v6.4s, v8.4s
+	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	WORD $0x4e23d527 // fadd v7.4s, v9.4s, v3.4s
+	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
+	WORD $0x4e25d429 // fadd v9.4s, v1.4s, v5.4s
+	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
+	WORD $0x4e28d481 // fadd v1.4s, v4.4s, v8.4s
+	WORD $0x4ea8d488 // fsub v8.4s, v4.4s, v8.4s
+	FMOVQ F6, 0(R2)
+	WORD $0x4e2e1cc6 // and v6.16b, v6.16b, v14.16b
+	WORD $0x4e26f54a // fmax v10.4s, v10.4s, v6.4s
+	FMOVQ F7, 64(R2)
+	WORD $0x4e2e1ce7 // and v7.16b, v7.16b, v14.16b
+	WORD $0x4e27f56b // fmax v11.4s, v11.4s, v7.4s
+	FMOVQ F9, 128(R2)
+	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
+	WORD $0x4e29f58c // fmax v12.4s, v12.4s, v9.4s
+	FMOVQ F1, 192(R2)
+	WORD $0x4e2e1c21 // and v1.16b, v1.16b, v14.16b
+	WORD $0x4e21f5ad // fmax v13.4s, v13.4s, v1.4s
+	FMOVQ F2, 256(R2)
+	WORD $0x4e2e1c42 // and v2.16b, v2.16b, v14.16b
+	WORD $0x4e22f54a // fmax v10.4s, v10.4s, v2.4s
+	FMOVQ F3, 320(R2)
+	WORD $0x4e2e1c63 // and v3.16b, v3.16b, v14.16b
+	WORD $0x4e23f56b // fmax v11.4s, v11.4s, v3.4s
+	FMOVQ F5, 384(R2)
+	WORD $0x4e2e1ca5 // and v5.16b, v5.16b, v14.16b
+	WORD $0x4e25f58c // fmax v12.4s, v12.4s, v5.4s
+	FMOVQ F8, 448(R2)
+	WORD $0x4e2e1d08 // and v8.16b, v8.16b, v14.16b
+	WORD $0x4e28f5ad // fmax v13.4s, v13.4s, v8.4s
+	FMOVQ 16(R1), F6
+	FMOVQ 80(R1), F7
+	FMOVQ 144(R1), F9
+	FMOVQ 208(R1), F1
+	FMOVQ 272(R1), F2
+	FMOVQ 336(R1), F3
+	FMOVQ 400(R1), F5
+	FMOVQ 464(R1), F8
+	WORD $0x4e27d4c4 // fadd v4.4s, v6.4s, v7.4s
+	WORD $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
+	WORD $0x4e21d526 // fadd v6.4s, v9.4s, v1.4s
+	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
+	WORD $0x4e23d449 // fadd v9.4s, v2.4s, v3.4s
+	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
+	WORD $0x4e28d4a2 // fadd v2.4s, v5.4s, v8.4s
+	WORD $0x4ea8d4a8 // fsub v8.4s, v5.4s, v8.4s
+	WORD $0x4e26d485 // fadd v5.4s, v4.4s, v6.4s
+	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
+	WORD $0x4e21d4e4 // fadd v4.4s, v7.4s, v1.4s
+	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
+	WORD $0x4e22d527 // fadd v7.4s, v9.4s, v2.4s
+	WORD $0x4ea2d522 // fsub v2.4s, v9.4s, v2.4s
+	WORD $0x4e28d469 // fadd v9.4s, v3.4s, v8.4s
+	WORD $0x4ea8d468 // fsub v8.4s, v3.4s, v8.4s
+	WORD $0x4e27d4a3 // fadd v3.4s, v5.4s, v7.4s
+	WORD $0x4ea7d4a7 // fsub v7.4s, v5.4s, v7.4s
+	WORD $0x4e29d485 // fadd v5.4s, v4.4s, v9.4s
+	WORD $0x4ea9d489 // fsub v9.4s, v4.4s, v9.4s
+	WORD $0x4e22d4c4 // fadd v4.4s, v6.4s, v2.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4e28d426 // fadd v6.4s, v1.4s, v8.4s
+	WORD $0x4ea8d428 // fsub v8.4s, v1.4s, v8.4s
+	FMOVQ F3, 16(R2)
+	WORD $0x4e2e1c63 // and v3.16b, v3.16b, v14.16b
+	WORD $0x4e23f54a // fmax v10.4s, v10.4s, v3.4s
+	FMOVQ F5, 80(R2)
+	WORD $0x4e2e1ca5 // and v5.16b, v5.16b, v14.16b
+	WORD $0x4e25f56b // fmax v11.4s, v11.4s, v5.4s
+	FMOVQ F4, 144(R2)
+	WORD $0x4e2e1c84 // and v4.16b, v4.16b, v14.16b
+	WORD $0x4e24f58c // fmax v12.4s, v12.4s, v4.4s
+	FMOVQ F6, 208(R2)
+	WORD $0x4e2e1cc6 // and v6.16b, v6.16b, v14.16b
+	WORD $0x4e26f5ad // fmax v13.4s, v13.4s, v6.4s
+	FMOVQ F7, 272(R2)
+	WORD $0x4e2e1ce7 // and v7.16b, v7.16b, v14.16b
+	WORD $0x4e27f54a // fmax v10.4s, v10.4s, v7.4s
+	FMOVQ F9, 336(R2)
+	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
+	WORD $0x4e29f56b // fmax v11.4s, v11.4s, v9.4s
+	FMOVQ F2, 400(R2)
+	WORD $0x4e2e1c42 // and v2.16b, v2.16b, v14.16b
+	WORD $0x4e22f58c // fmax v12.4s, v12.4s, v2.4s
+	FMOVQ F8, 464(R2)
+	WORD $0x4e2e1d08 // and v8.16b, v8.16b, v14.16b
+	WORD $0x4e28f5ad // fmax v13.4s, v13.4s, v8.4s
 	FMOVQ 32(R1), F3
-	WORD $0x4ea3f508 // fmin v8.4s, v8.4s, v3.4s
-	WORD $0x4e23f58c // fmax v12.4s, v12.4s, v3.4s
-	FMOVQ 48(R1), F4
-	WORD $0x4ea4f529 // fmin v9.4s, v9.4s, v4.4s
-	WORD $0x4e24f5ad // fmax v13.4s, v13.4s, v4.4s
-	ADD $64, R1
-	SUBS $16, R0
+	FMOVQ 96(R1), F5
+	FMOVQ 160(R1), F4
+	FMOVQ 224(R1), F6
+	FMOVQ 288(R1), F7
+	FMOVQ 352(R1), F9
+	FMOVQ 416(R1), F2
+	FMOVQ 480(R1), F8
+	WORD $0x4e25d461 // fadd v1.4s, v3.4s, v5.4s
+	WORD $0x4ea5d465 // fsub v5.4s, v3.4s, v5.4s
+	WORD $0x4e26d483 // fadd v3.4s, v4.4s, v6.4s
+	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4ea9d4e9 // fsub v9.4s, v7.4s, v9.4s
+	WORD $0x4e28d447 // fadd v7.4s, v2.4s, v8.4s
+	WORD $0x4ea8d448 // fsub v8.4s, v2.4s, v8.4s
+	WORD $0x4e23d422 // fadd v2.4s, v1.4s, v3.4s
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	WORD $0x4e26d4a1 // fadd v1.4s, v5.4s, v6.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x4e27d485 // fadd v5.4s, v4.4s, v7.4s
+	WORD $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
+	WORD $0x4e28d524 // fadd v4.4s, v9.4s, v8.4s
+	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
+	WORD $0x4e25d449 // fadd v9.4s, v2.4s, v5.4s
+	WORD $0x4ea5d445 // fsub v5.4s, v2.4s, v5.4s
+	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4e27d461 // fadd v1.4s, v3.4s, v7.4s
+	WORD $0x4ea7d467 // fsub v7.4s, v3.4s, v7.4s
+	WORD $0x4e28d4c3 // fadd v3.4s, v6.4s, v8.4s
+	WORD $0x4ea8d4c8 // fsub v8.4s, v6.4s, v8.4s
+	FMOVQ F9, 32(R2)
+	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
+	WORD $0x4e29f54a // fmax v10.4s, v10.4s, v9.4s
+	FMOVQ F2, 96(R2)
+	WORD $0x4e2e1c42 // and v2.16b, v2.16b, v14.16b
+	WORD $0x4e22f56b // fmax v11.4s, v11.4s, v2.4s
+	FMOVQ F1, 160(R2)
+	WORD $0x4e2e1c21 // and v1.16b, v1.16b, v14.16b
+	WORD $0x4e21f58c // fmax v12.4s, v12.4s, v1.4s
+	FMOVQ F3, 224(R2)
+	WORD $0x4e2e1c63 // and v3.16b, v3.16b, v14.16b
+	WORD $0x4e23f5ad // fmax v13.4s, v13.4s, v3.4s
+	FMOVQ F5, 288(R2)
+	WORD $0x4e2e1ca5 // and v5.16b, v5.16b, v14.16b
+	WORD $0x4e25f54a // fmax v10.4s, v10.4s, v5.4s
+	FMOVQ F4, 352(R2)
+	WORD $0x4e2e1c84 // and v4.16b, v4.16b, v14.16b
+	WORD $0x4e24f56b // fmax v11.4s, v11.4s, v4.4s
+	FMOVQ F7, 416(R2)
+	WORD $0x4e2e1ce7 // and v7.16b, v7.16b, v14.16b
+	WORD $0x4e27f58c // fmax v12.4s, v12.4s, v7.4s
+	FMOVQ F8, 480(R2)
+	WORD $0x4e2e1d08 // and v8.16b, v8.16b, v14.16b
+	WORD $0x4e28f5ad // fmax v13.4s, v13.4s, v8.4s
+	FMOVQ 48(R1), F9
+	FMOVQ 112(R1), F2
+	FMOVQ 176(R1), F1
+	FMOVQ 240(R1), F3
+	FMOVQ 304(R1), F5
+	FMOVQ 368(R1), F4
+	FMOVQ 432(R1), F7
+	FMOVQ 496(R1), F8
+	WORD $0x4e22d526 // fadd v6.4s, v9.4s, v2.4s
+	WORD $0x4ea2d522 // fsub v2.4s, v9.4s, v2.4s
+	WORD $0x4e23d429 // fadd v9.4s, v1.4s, v3.4s
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	WORD $0x4e24d4a1 // fadd v1.4s, v5.4s, v4.4s
+	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
+	WORD $0x4e28d4e5 // fadd v5.4s, v7.4s, v8.4s
+	WORD $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
+	WORD $0x4e29d4c7 // fadd v7.4s, v6.4s, v9.4s
+	WORD $0x4ea9d4c9 // fsub v9.4s, v6.4s, v9.4s
+	WORD $0x4e23d446 // fadd v6.4s, v2.4s, v3.4s
+	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
+	WORD $0x4e25d422 // fadd v2.4s, v1.4s, v5.4s
+	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
+	WORD $0x4e28d481 // fadd v1.4s, v4.4s, v8.4s
+	WORD $0x4ea8d488 // fsub v8.4s, v4.4s, v8.4s
+	WORD $0x4e22d4e4 // fadd v4.4s, v7.4s, v2.4s
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
+	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
+	WORD $0x4e25d526 // fadd v6.4s, v9.4s, v5.4s
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	WORD $0x4e28d469 // fadd v9.4s, v3.4s, v8.4s
+	WORD $0x4ea8d468 // fsub v8.4s, v3.4s, v8.4s
+	FMOVQ F4, 48(R2)
+	WORD $0x4e2e1c84 // and v4.16b, v4.16b, v14.16b
+	WORD $0x4e24f54a // fmax v10.4s, v10.4s, v4.4s
+	FMOVQ F7, 112(R2)
+	WORD $0x4e2e1ce7 // and v7.16b, v7.16b, v14.16b
+	WORD $0x4e27f56b // fmax v11.4s, v11.4s, v7.4s
+	FMOVQ F6, 176(R2)
+	WORD $0x4e2e1cc6 // and v6.16b, v6.16b, v14.16b
+	WORD $0x4e26f58c // fmax v12.4s, v12.4s, v6.4s
+	FMOVQ F9, 240(R2)
+	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
+	WORD $0x4e29f5ad // fmax v13.4s, v13.4s, v9.4s
+	FMOVQ F2, 304(R2)
+	WORD $0x4e2e1c42 // and v2.16b, v2.16b, v14.16b
+	WORD $0x4e22f54a // fmax v10.4s, v10.4s, v2.4s
+	FMOVQ F1, 368(R2)
+	WORD $0x4e2e1c21 // and v1.16b, v1.16b, v14.16b
+	WORD $0x4e21f56b // fmax v11.4s, v11.4s, v1.4s
+	FMOVQ F5, 432(R2)
+	WORD $0x4e2e1ca5 // and v5.16b, v5.16b, v14.16b
+	WORD $0x4e25f58c // fmax v12.4s, v12.4s, v5.4s
+	FMOVQ F8, 496(R2)
+	WORD $0x4e2e1d08 // and v8.16b, v8.16b, v14.16b
+	WORD $0x4e28f5ad // fmax v13.4s, v13.4s, v8.4s
+	ADD $512, R1
+	ADD $512, R2
+	SUBS $128, R0
 	BGT loop1
-	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
-	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
-	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
-	VEXT $8, V6.B16, V6.B16, V7.B16
-	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
-	VREV64 V6.S4, V7.S4
-	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
 	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
 	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
 	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
@@ -265,59 +462,49 @@ loop1:
 	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
 	VREV64 V10.S4, V11.S4
 	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
-	WORD $0x4ea6d547 // fsub v7.4s, v10.4s, v6.4s
 	MOVD $0x1e3ce508, R16
-	VDUP R16, V5.S4
-	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
-	MOVD $0x3b810204, R16
-	VDUP R16, V5.S4
-	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
-	WORD $0x4e26d548 // fadd v8.4s, v10.4s, v6.4s
-	MOVD $0x3f000000, R16
-	VDUP R16, V5.S4
-	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
-	MOVD $0x3f800000, R16
-	VDUP R16, V9.S4
-	WORD $0x6e27fd29 // fdiv v9.4s, v9.4s, v7.4s
-	MOVWU zero+48(FP), R16
-	VDUP R16, V11.S4
-	FMOVS F7, scale+56(FP)
-	FMOVS F8, middle+60(FP)
-	MOVD dst_base+0(FP), R2
-	MOVD x_len+32(FP), R3
-	MOVD x_base+24(FP), R4
+	VDUP R16, V3.S4
+	WORD $0x4e2af46a // fmax v10.4s, v3.4s, v10.4s
+	MOVD $0x42fe0000, R16
+	VDUP R16, V3.S4
+	WORD $0x6e2afc6b // fdiv v11.4s, v3.4s, v10.4s
+	MOVD $0x3c010204, R16
+	VDUP R16, V3.S4
+	WORD $0x6e2adc6a // fmul v10.4s, v3.4s, v10.4s
+	FMOVS F10, scale+80(FP)
+	MOVWU zero+72(FP), R16
+	VDUP R16, V12.S4
+	MOVD dst_base+0(FP), R3
+	MOVD x_len+32(FP), R4
+	MOVD rotated_base+48(FP), R5
 loop2:
-	FMOVQ 0(R4), F1
-	WORD $0x4ea8d421 // fsub v1.4s, v1.4s, v8.4s
-	VMOV V11.B16, V0.B16
-	WORD $0x4e29cc20 // fmla v0.4s, v1.4s, v9.4s
-	VMOV V0.B16, V1.B16
-	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
-	FMOVQ 16(R4), F2
-	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
-	VMOV V11.B16, V0.B16
-	WORD $0x4e29cc40 // fmla v0.4s, v2.4s, v9.4s
-	VMOV V0.B16, V2.B16
-	WORD $0x4e21a842 // fcvtns v2.4s, v2.4s
-	FMOVQ 32(R4), F3
-	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	VMOV V11.B16, V0.B16
-	WORD $0x4e29cc60 // fmla v0.4s, v3.4s, v9.4s
-	VMOV V0.B16, V3.B16
-	WORD $0x4e21a863 // fcvtns v3.4s, v3.4s
-	FMOVQ 48(R4), F4
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	VMOV V11.B16, V0.B16
-	WORD $0x4e29cc80 // fmla v0.4s, v4.4s, v9.4s
+	FMOVQ 0(R5), F4
+	VMOV V12.B16, V0.B16
+	WORD $0x4e2bcc80 // fmla v0.4s, v4.4s, v11.4s
 	VMOV V0.B16, V4.B16
 	WORD $0x4e21a884 // fcvtns v4.4s, v4.4s
-	VUZP1 V2.H8, V1.H8, V1.H8
-	VUZP1 V4.H8, V3.H8, V3.H8
-	VUZP1 V3.B16, V1.B16, V1.B16
-	FMOVQ F1, 0(R2)
-	ADD $16, R2
-	ADD $64, R4
-	SUBS $16, R3
+	FMOVQ 16(R5), F7
+	VMOV V12.B16, V0.B16
+	WORD $0x4e2bcce0 // fmla v0.4s, v7.4s, v11.4s
+	VMOV V0.B16, V7.B16
+	WORD $0x4e21a8e7 // fcvtns v7.4s, v7.4s
+	FMOVQ 32(R5), F6
+	VMOV V12.B16, V0.B16
+	WORD $0x4e2bccc0 // fmla v0.4s, v6.4s, v11.4s
+	VMOV V0.B16, V6.B16
+	WORD $0x4e21a8c6 // fcvtns v6.4s, v6.4s
+	FMOVQ 48(R5), F9
+	VMOV V12.B16, V0.B16
+	WORD $0x4e2bcd20 // fmla v0.4s, v9.4s, v11.4s
+	VMOV V0.B16, V9.B16
+	WORD $0x4e21a929 // fcvtns v9.4s, v9.4s
+	VUZP1 V7.H8, V4.H8, V4.H8
+	VUZP1 V9.H8, V6.H8, V6.H8
+	VUZP1 V6.B16, V4.B16, V4.B16
+	FMOVQ F4, 0(R3)
+	ADD $16, R3
+	ADD $64, R5
+	SUBS $16, R4
 	BGT loop2
 	RET
 
@@ -412,8 +599,8 @@ loop3:
 	BGT loop3
 	RET
 
-// func layerNormNEON(x []float32, delta []float32, gain []float32, bias []float32, epsilon float32)
-TEXT ·layerNormNEON(SB), NOSPLIT, $0-100
+// func layerNormNEON(x []float32, factors []float32, delta []float32, gain []float32, bias []float32, epsilon float32)
+TEXT ·layerNormNEON(SB), NOSPLIT, $0-124
 	MOVD $0x3f800000, R16
 	VDUP R16, V4.S4
 	MOVD x_len+8(FP), R0
@@ -430,34 +617,48 @@ TEXT ·layerNormNEON(SB), NOSPLIT, $0-100
 	WORD $0x6e2c1d8c // eor v12.16b, v12.16b, v12.16b
 	MOVD x_len+8(FP), R1
 	MOVD x_base+0(FP), R2
-	MOVD delta_base+24(FP), R3
+	MOVD factors_base+24(FP), R3
+	MOVD delta_base+48(FP), R4
 loop1:
 	FMOVQ 0(R2), F1
 	FMOVQ 0(R3), F2
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 0(R4), F3
+	VMOV V3.B16, V0.B16
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	VMOV V0.B16, V1.B16
 	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
 	WORD $0x4e21cc29 // fmla v9.4s, v1.4s, v1.4s
 	FMOVQ F1, 0(R2)
 	FMOVQ 16(R2), F1
 	FMOVQ 16(R3), F2
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 16(R4), F3
+	VMOV V3.B16, V0.B16
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	VMOV V0.B16, V1.B16
 	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
 	WORD $0x4e21cc2a // fmla v10.4s, v1.4s, v1.4s
 	FMOVQ F1, 16(R2)
 	FMOVQ 32(R2), F1
 	FMOVQ 32(R3), F2
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 32(R4), F3
+	VMOV V3.B16, V0.B16
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	VMOV V0.B16, V1.B16
 	WORD $0x4e21d4e7 // fadd v7.4s, v7.4s, v1.4s
 	WORD $0x4e21cc2b // fmla v11.4s, v1.4s, v1.4s
 	FMOVQ F1, 32(R2)
 	FMOVQ 48(R2), F1
 	FMOVQ 48(R3), F2
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 48(R4), F3
+	VMOV V3.B16, V0.B16
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	VMOV V0.B16, V1.B16
 	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
 	WORD $0x4e21cc2c // fmla v12.4s, v1.4s, v1.4s
 	FMOVQ F1, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
+	ADD $64, R4
 	SUBS $16, R1
 	BGT loop1
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
@@ -479,50 +680,50 @@ loop1:
 	WORD $0x6e25dca2 // fmul v2.4s, v5.4s, v5.4s
 	WORD $0x4e22f529 // fmax v9.4s, v9.4s, v2.4s
 	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	MOVWU epsilon+96(FP), R16
+	MOVWU epsilon+120(FP), R16
 	VDUP R16, V2.S4
 	WORD $0x4e22d529 // fadd v9.4s, v9.4s, v2.4s
 	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
 	MOVD $0x3f800000, R16
 	VDUP R16, V13.S4
 	WORD $0x6e29fda9 // fdiv v9.4s, v13.4s, v9.4s
-	MOVD x_len+8(FP), R4
-	MOVD x_base+0(FP), R5
-	MOVD gain_base+48(FP), R6
-	MOVD bias_base+72(FP), R7
+	MOVD x_len+8(FP), R5
+	MOVD x_base+0(FP), R6
+	MOVD gain_base+72(FP), R7
+	MOVD bias_base+96(FP), R8
 loop2:
-	FMOVQ 0(R5), F1
-	FMOVQ 0(R6), F2
-	FMOVQ 0(R7), F3
+	FMOVQ 0(R6), F1
+	FMOVQ 0(R7), F2
+	FMOVQ 0(R8), F3
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	FMOVQ F3, 0(R5)
-	FMOVQ 16(R5), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 16(R7), F3
+	FMOVQ F3, 0(R6)
+	FMOVQ 16(R6), F1
+	FMOVQ 16(R7), F2
+	FMOVQ 16(R8), F3
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	FMOVQ F3, 16(R5)
-	FMOVQ 32(R5), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 32(R7), F3
+	FMOVQ F3, 16(R6)
+	FMOVQ 32(R6), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 32(R8), F3
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	FMOVQ F3, 32(R5)
-	FMOVQ 48(R5), F1
-	FMOVQ 48(R6), F2
-	FMOVQ 48(R7), F3
+	FMOVQ F3, 32(R6)
+	FMOVQ 48(R6), F1
+	FMOVQ 48(R7), F2
+	FMOVQ 48(R8), F3
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	FMOVQ F3, 48(R5)
-	ADD $64, R5
+	FMOVQ F3, 48(R6)
 	ADD $64, R6
 	ADD $64, R7
-	SUBS $16, R4
+	ADD $64, R8
+	SUBS $16, R5
 	BGT loop2
 	RET
 
@@ -675,10 +876,6 @@ loop1:
 
 // func multiply1NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
 TEXT ·multiply1NEONDot(SB), NOSPLIT, $0-120
-	WORD $0x6e221c42 // eor v2.16b, v2.16b, v2.16b
-	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
-	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
-	WORD $0x6e251ca5 // eor v5.16b, v5.16b, v5.16b
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
 	MOVD depth+56(FP), R1
@@ -687,6 +884,11 @@ TEXT ·multiply1NEONDot(SB), NOSPLIT, $0-120
 	MOVD panels_base+88(FP), R3
 	MOVD ahead+112(FP), R1
 	ADD R3, R1, R1
+	WORD $0x6e221c42 // eor v2.16b, v2.16b, v2.16b
+	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
+	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
+	WORD $0x6e251ca5 // eor v5.16b, v5.16b, v5.16b
+	ADD $64, R3
 loop1:
 	PRFM 0(R1), PLDL2KEEP
 	FMOVQ 0(R3), F6
@@ -718,63 +920,36 @@ loop1:
 	MOVD scales_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
+	VLD1R (R1), [V7.S4]
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	FMOVQ 0(R3), F6
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	FMOVQ 64(R3), F6
+	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
+	FMOVQ F6, 0(R2)
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	FMOVQ 16(R3), F6
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	FMOVQ 80(R3), F6
+	WORD $0x4e27cc66 // fmla v6.4s, v3.4s, v7.4s
+	FMOVQ F6, 16(R2)
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	FMOVQ 32(R3), F6
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	FMOVQ 96(R3), F6
+	WORD $0x4e27cc86 // fmla v6.4s, v4.4s, v7.4s
+	FMOVQ F6, 32(R2)
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	FMOVQ 48(R3), F6
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	FMOVQ 128(R3), F6
-	FMOVQ 64(R3), F7
-	ADD $4, R1, R16
-	VLD1R (R16), [V8.S4]
-	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
-	VLD1R (R1), [V8.S4]
-	WORD $0x4e28cc46 // fmla v6.4s, v2.4s, v8.4s
-	FMOVQ F6, 0(R2)
-	FMOVQ 144(R3), F6
-	FMOVQ 80(R3), F7
-	ADD $4, R1, R16
-	VLD1R (R16), [V8.S4]
-	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
-	VLD1R (R1), [V8.S4]
-	WORD $0x4e28cc66 // fmla v6.4s, v3.4s, v8.4s
-	FMOVQ F6, 16(R2)
-	FMOVQ 160(R3), F6
-	FMOVQ 96(R3), F7
-	ADD $4, R1, R16
-	VLD1R (R16), [V8.S4]
-	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
-	VLD1R (R1), [V8.S4]
-	WORD $0x4e28cc86 // fmla v6.4s, v4.4s, v8.4s
-	FMOVQ F6, 32(R2)
-	FMOVQ 176(R3), F6
-	FMOVQ 112(R3), F7
-	ADD $4, R1, R16
-	VLD1R (R16), [V8.S4]
-	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
-	VLD1R (R1), [V8.S4]
-	WORD $0x4e28cca6 // fmla v6.4s, v5.4s, v8.4s
+	FMOVQ 112(R3), F6
+	WORD $0x4e27cca6 // fmla v6.4s, v5.4s, v7.4s
 	FMOVQ F6, 48(R2)
 	ADD R0, R2, R2
 	RET
 
 // func multiply2NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
 TEXT ·multiply2NEONDot(SB), NOSPLIT, $0-120
-	WORD $0x6e221c42 // eor v2.16b, v2.16b, v2.16b
-	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
-	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
-	WORD $0x6e251ca5 // eor v5.16b, v5.16b, v5.16b
-	WORD $0x6e261cc6 // eor v6.16b, v6.16b, v6.16b
-	WORD $0x6e271ce7 // eor v7.16b, v7.16b, v7.16b
-	WORD $0x6e281d08 // eor v8.16b, v8.16b, v8.16b
-	WORD $0x6e291d29 // eor v9.16b, v9.16b, v9.16b
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
 	ADD R0, R2, R3
@@ -784,6 +959,15 @@ TEXT ·multiply2NEONDot(SB), NOSPLIT, $0-120
 	MOVD panels_base+88(FP), R4
 	MOVD ahead+112(FP), R1
 	ADD R4, R1, R1
+	WORD $0x6e221c42 // eor v2.16b, v2.16b, v2.16b
+	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
+	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
+	WORD $0x6e251ca5 // eor v5.16b, v5.16b, v5.16b
+	WORD $0x6e261cc6 // eor v6.16b, v6.16b, v6.16b
+	WORD $0x6e271ce7 // eor v7.16b, v7.16b, v7.16b
+	WORD $0x6e281d08 // eor v8.16b, v8.16b, v8.16b
+	WORD $0x6e291d29 // eor v9.16b, v9.16b, v9.16b
+	ADD $64, R4
 loop1:
 	PRFM 0(R1), PLDL2KEEP
 	FMOVQ 0(R4), F10
@@ -827,104 +1011,73 @@ loop1:
 	MOVD scales_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
+	VLD1R (R1), [V11.S4]
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	FMOVQ 0(R4), F10
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	FMOVQ 64(R4), F10
+	WORD $0x4e2bcc4a // fmla v10.4s, v2.4s, v11.4s
+	FMOVQ F10, 0(R2)
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	FMOVQ 16(R4), F10
 	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	FMOVQ 80(R4), F10
+	WORD $0x4e2bcc6a // fmla v10.4s, v3.4s, v11.4s
+	FMOVQ F10, 16(R2)
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	FMOVQ 32(R4), F10
 	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	FMOVQ 96(R4), F10
+	WORD $0x4e2bcc8a // fmla v10.4s, v4.4s, v11.4s
+	FMOVQ F10, 32(R2)
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	FMOVQ 48(R4), F10
 	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	FMOVQ 128(R4), F10
-	FMOVQ 64(R4), F11
-	ADD $4, R1, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
-	VLD1R (R1), [V12.S4]
-	WORD $0x4e2ccc4a // fmla v10.4s, v2.4s, v12.4s
-	FMOVQ F10, 0(R2)
-	FMOVQ 144(R4), F10
-	FMOVQ 80(R4), F11
-	ADD $4, R1, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
-	VLD1R (R1), [V12.S4]
-	WORD $0x4e2ccc6a // fmla v10.4s, v3.4s, v12.4s
-	FMOVQ F10, 16(R2)
-	FMOVQ 160(R4), F10
-	FMOVQ 96(R4), F11
-	ADD $4, R1, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
-	VLD1R (R1), [V12.S4]
-	WORD $0x4e2ccc8a // fmla v10.4s, v4.4s, v12.4s
-	FMOVQ F10, 32(R2)
-	FMOVQ 176(R4), F10
-	FMOVQ 112(R4), F11
-	ADD $4, R1, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
-	VLD1R (R1), [V12.S4]
-	WORD $0x4e2cccaa // fmla v10.4s, v5.4s, v12.4s
+	FMOVQ 112(R4), F10
+	WORD $0x4e2bccaa // fmla v10.4s, v5.4s, v11.4s
 	FMOVQ F10, 48(R2)
 	ADD R0, R2, R2
+	ADD $4, R1, R16
+	VLD1R (R16), [V11.S4]
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 0(R4), F10
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	FMOVQ 64(R4), F10
+	WORD $0x4e2bccca // fmla v10.4s, v6.4s, v11.4s
+	FMOVQ F10, 0(R2)
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 16(R4), F10
 	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	FMOVQ 80(R4), F10
+	WORD $0x4e2bccea // fmla v10.4s, v7.4s, v11.4s
+	FMOVQ F10, 16(R2)
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	FMOVQ 32(R4), F10
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	FMOVQ 96(R4), F10
+	WORD $0x4e2bcd0a // fmla v10.4s, v8.4s, v11.4s
+	FMOVQ F10, 32(R2)
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
 	FMOVQ 48(R4), F10
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	FMOVQ 128(R4), F10
-	FMOVQ 64(R4), F11
-	ADD $12, R1, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x4e2cccca // fmla v10.4s, v6.4s, v12.4s
-	FMOVQ F10, 0(R2)
-	FMOVQ 144(R4), F10
-	FMOVQ 80(R4), F11
-	ADD $12, R1, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x4e2cccea // fmla v10.4s, v7.4s, v12.4s
-	FMOVQ F10, 16(R2)
-	FMOVQ 160(R4), F10
-	FMOVQ 96(R4), F11
-	ADD $12, R1, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x4e2ccd0a // fmla v10.4s, v8.4s, v12.4s
-	FMOVQ F10, 32(R2)
-	FMOVQ 176(R4), F10
-	FMOVQ 112(R4), F11
-	ADD $12, R1, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x4e2ccd2a // fmla v10.4s, v9.4s, v12.4s
+	FMOVQ 112(R4), F10
+	WORD $0x4e2bcd2a // fmla v10.4s, v9.4s, v11.4s
 	FMOVQ F10, 48(R2)
 	ADD R0, R2, R2
 	RET
 
 // func multiply3NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
 TEXT ·multiply3NEONDot(SB), NOSPLIT, $0-120
+	MOVD depth+56(FP), R0
+	MOVD rows_base+32(FP), R2
+	ADD R0, R2, R3
+	ADD R0, R3, R4
+	MOVD depth+56(FP), R1
+	ADD $12, R1
+	LSL $4, R1
+	MOVD panels_base+88(FP), R5
+	MOVD ahead+112(FP), R1
+	ADD R5, R1, R1
 	WORD $0x6e221c42 // eor v2.16b, v2.16b, v2.16b
 	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
 	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
@@ -937,16 +1090,7 @@ TEXT ·multiply3NEONDot(SB), NOSPLIT, $0-120
 	WORD $0x6e2b1d6b // eor v11.16b, v11.16b, v11.16b
 	WORD $0x6e2c1d8c // eor v12.16b, v12.16b, v12.16b
 	WORD $0x6e2d1dad // eor v13.16b, v13.16b, v13.16b
-	MOVD depth+56(FP), R0
-	MOVD rows_base+32(FP), R2
-	ADD R0, R2, R3
-	ADD R0, R3, R4
-	MOVD depth+56(FP), R1
-	ADD $12, R1
-	LSL $4, R1
-	MOVD panels_base+88(FP), R5
-	MOVD ahead+112(FP), R1
-	ADD R5, R1, R1
+	ADD $64, R5
 loop1:
 	PRFM 0(R1), PLDL2KEEP
 	FMOVQ 0(R5), F14
@@ -1002,153 +1146,101 @@ loop1:
 	MOVD scales_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
+	VLD1R (R1), [V15.S4]
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	FMOVQ 0(R5), F14
 	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	FMOVQ 64(R5), F14
+	WORD $0x4e2fcc4e // fmla v14.4s, v2.4s, v15.4s
+	FMOVQ F14, 0(R2)
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	FMOVQ 16(R5), F14
 	WORD $0x6e2edc63 // fmul v3.4s, v3.4s, v14.4s
+	FMOVQ 80(R5), F14
+	WORD $0x4e2fcc6e // fmla v14.4s, v3.4s, v15.4s
+	FMOVQ F14, 16(R2)
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	FMOVQ 32(R5), F14
 	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
+	FMOVQ 96(R5), F14
+	WORD $0x4e2fcc8e // fmla v14.4s, v4.4s, v15.4s
+	FMOVQ F14, 32(R2)
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	FMOVQ 48(R5), F14
 	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
-	FMOVQ 128(R5), F14
-	FMOVQ 64(R5), F15
-	ADD $4, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	VLD1R (R1), [V16.S4]
-	WORD $0x4e30cc4e // fmla v14.4s, v2.4s, v16.4s
-	FMOVQ F14, 0(R2)
-	FMOVQ 144(R5), F14
-	FMOVQ 80(R5), F15
-	ADD $4, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	VLD1R (R1), [V16.S4]
-	WORD $0x4e30cc6e // fmla v14.4s, v3.4s, v16.4s
-	FMOVQ F14, 16(R2)
-	FMOVQ 160(R5), F14
-	FMOVQ 96(R5), F15
-	ADD $4, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	VLD1R (R1), [V16.S4]
-	WORD $0x4e30cc8e // fmla v14.4s, v4.4s, v16.4s
-	FMOVQ F14, 32(R2)
-	FMOVQ 176(R5), F14
-	FMOVQ 112(R5), F15
-	ADD $4, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	VLD1R (R1), [V16.S4]
-	WORD $0x4e30ccae // fmla v14.4s, v5.4s, v16.4s
+	FMOVQ 112(R5), F14
+	WORD $0x4e2fccae // fmla v14.4s, v5.4s, v15.4s
 	FMOVQ F14, 48(R2)
 	ADD R0, R2, R2
+	ADD $4, R1, R16
+	VLD1R (R16), [V15.S4]
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 0(R5), F14
 	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	FMOVQ 64(R5), F14
+	WORD $0x4e2fccce // fmla v14.4s, v6.4s, v15.4s
+	FMOVQ F14, 0(R2)
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 16(R5), F14
 	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
+	FMOVQ 80(R5), F14
+	WORD $0x4e2fccee // fmla v14.4s, v7.4s, v15.4s
+	FMOVQ F14, 16(R2)
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	FMOVQ 32(R5), F14
 	WORD $0x6e2edd08 // fmul v8.4s, v8.4s, v14.4s
+	FMOVQ 96(R5), F14
+	WORD $0x4e2fcd0e // fmla v14.4s, v8.4s, v15.4s
+	FMOVQ F14, 32(R2)
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
 	FMOVQ 48(R5), F14
 	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
-	FMOVQ 128(R5), F14
-	FMOVQ 64(R5), F15
-	ADD $12, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30ccce // fmla v14.4s, v6.4s, v16.4s
-	FMOVQ F14, 0(R2)
-	FMOVQ 144(R5), F14
-	FMOVQ 80(R5), F15
-	ADD $12, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30ccee // fmla v14.4s, v7.4s, v16.4s
-	FMOVQ F14, 16(R2)
-	FMOVQ 160(R5), F14
-	FMOVQ 96(R5), F15
-	ADD $12, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cd0e // fmla v14.4s, v8.4s, v16.4s
-	FMOVQ F14, 32(R2)
-	FMOVQ 176(R5), F14
-	FMOVQ 112(R5), F15
-	ADD $12, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cd2e // fmla v14.4s, v9.4s, v16.4s
+	FMOVQ 112(R5), F14
+	WORD $0x4e2fcd2e // fmla v14.4s, v9.4s, v15.4s
 	FMOVQ F14, 48(R2)
 	ADD R0, R2, R2
+	ADD $8, R1, R16
+	VLD1R (R16), [V15.S4]
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	FMOVQ 0(R5), F14
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	FMOVQ 64(R5), F14
+	WORD $0x4e2fcd4e // fmla v14.4s, v10.4s, v15.4s
+	FMOVQ F14, 0(R2)
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	FMOVQ 16(R5), F14
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+	FMOVQ 80(R5), F14
+	WORD $0x4e2fcd6e // fmla v14.4s, v11.4s, v15.4s
+	FMOVQ F14, 16(R2)
 	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
 	FMOVQ 32(R5), F14
 	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	FMOVQ 96(R5), F14
+	WORD $0x4e2fcd8e // fmla v14.4s, v12.4s, v15.4s
+	FMOVQ F14, 32(R2)
 	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
 	FMOVQ 48(R5), F14
 	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
-	FMOVQ 128(R5), F14
-	FMOVQ 64(R5), F15
-	ADD $20, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cd4e // fmla v14.4s, v10.4s, v16.4s
-	FMOVQ F14, 0(R2)
-	FMOVQ 144(R5), F14
-	FMOVQ 80(R5), F15
-	ADD $20, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cd6e // fmla v14.4s, v11.4s, v16.4s
-	FMOVQ F14, 16(R2)
-	FMOVQ 160(R5), F14
-	FMOVQ 96(R5), F15
-	ADD $20, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cd8e // fmla v14.4s, v12.4s, v16.4s
-	FMOVQ F14, 32(R2)
-	FMOVQ 176(R5), F14
-	FMOVQ 112(R5), F15
-	ADD $20, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x4e30cdae // fmla v14.4s, v13.4s, v16.4s
+	FMOVQ 112(R5), F14
+	WORD $0x4e2fcdae // fmla v14.4s, v13.4s, v15.4s
 	FMOVQ F14, 48(R2)
 	ADD R0, R2, R2
 	RET
 
 // func multiply4NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
 TEXT ·multiply4NEONDot(SB), NOSPLIT, $0-120
+	MOVD depth+56(FP), R0
+	MOVD rows_base+32(FP), R2
+	ADD R0, R2, R3
+	ADD R0, R3, R4
+	ADD R0, R4, R5
+	MOVD depth+56(FP), R1
+	ADD $12, R1
+	LSL $4, R1
+	MOVD panels_base+88(FP), R6
+	MOVD ahead+112(FP), R1
+	ADD R6, R1, R1
 	WORD $0x6e221c42 // eor v2.16b, v2.16b, v2.16b
 	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
 	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
@@ -1165,17 +1257,7 @@ TEXT ·multiply4NEONDot(SB), NOSPLIT, $0-120
 	WORD $0x6e2f1def // eor v15.16b, v15.16b, v15.16b
 	WORD $0x6e301e10 // eor v16.16b, v16.16b, v16.16b
 	WORD $0x6e311e31 // eor v17.16b, v17.16b, v17.16b
-	MOVD depth+56(FP), R0
-	MOVD rows_base+32(FP), R2
-	ADD R0, R2, R3
-	ADD R0, R3, R4
-	ADD R0, R4, R5
-	MOVD depth+56(FP), R1
-	ADD $12, R1
-	LSL $4, R1
-	MOVD panels_base+88(FP), R6
-	MOVD ahead+112(FP), R1
-	ADD R6, R1, R1
+	ADD $64, R6
 loop1:
 	PRFM 0(R1), PLDL2KEEP
 	FMOVQ 0(R6), F18
@@ -1243,202 +1325,129 @@ loop1:
 	MOVD scales_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
+	VLD1R (R1), [V19.S4]
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	FMOVQ 0(R6), F18
 	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
+	FMOVQ 64(R6), F18
+	WORD $0x4e33cc52 // fmla v18.4s, v2.4s, v19.4s
+	FMOVQ F18, 0(R2)
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	FMOVQ 16(R6), F18
 	WORD $0x6e32dc63 // fmul v3.4s, v3.4s, v18.4s
+	FMOVQ 80(R6), F18
+	WORD $0x4e33cc72 // fmla v18.4s, v3.4s, v19.4s
+	FMOVQ F18, 16(R2)
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	FMOVQ 32(R6), F18
 	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
+	FMOVQ 96(R6), F18
+	WORD $0x4e33cc92 // fmla v18.4s, v4.4s, v19.4s
+	FMOVQ F18, 32(R2)
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	FMOVQ 48(R6), F18
 	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
-	FMOVQ 128(R6), F18
-	FMOVQ 64(R6), F19
-	ADD $4, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	VLD1R (R1), [V20.S4]
-	WORD $0x4e34cc52 // fmla v18.4s, v2.4s, v20.4s
-	FMOVQ F18, 0(R2)
-	FMOVQ 144(R6), F18
-	FMOVQ 80(R6), F19
-	ADD $4, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	VLD1R (R1), [V20.S4]
-	WORD $0x4e34cc72 // fmla v18.4s, v3.4s, v20.4s
-	FMOVQ F18, 16(R2)
-	FMOVQ 160(R6), F18
-	FMOVQ 96(R6), F19
-	ADD $4, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	VLD1R (R1), [V20.S4]
-	WORD $0x4e34cc92 // fmla v18.4s, v4.4s, v20.4s
-	FMOVQ F18, 32(R2)
-	FMOVQ 176(R6), F18
-	FMOVQ 112(R6), F19
-	ADD $4, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	VLD1R (R1), [V20.S4]
-	WORD $0x4e34ccb2 // fmla v18.4s, v5.4s, v20.4s
+	FMOVQ 112(R6), F18
+	WORD $0x4e33ccb2 // fmla v18.4s, v5.4s, v19.4s
 	FMOVQ F18, 48(R2)
 	ADD R0, R2, R2
+	ADD $4, R1, R16
+	VLD1R (R16), [V19.S4]
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 0(R6), F18
 	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
+	FMOVQ 64(R6), F18
+	WORD $0x4e33ccd2 // fmla v18.4s, v6.4s, v19.4s
+	FMOVQ F18, 0(R2)
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 16(R6), F18
 	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
+	FMOVQ 80(R6), F18
+	WORD $0x4e33ccf2 // fmla v18.4s, v7.4s, v19.4s
+	FMOVQ F18, 16(R2)
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	FMOVQ 32(R6), F18
 	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
+	FMOVQ 96(R6), F18
+	WORD $0x4e33cd12 // fmla v18.4s, v8.4s, v19.4s
+	FMOVQ F18, 32(R2)
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
 	FMOVQ 48(R6), F18
 	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
-	FMOVQ 128(R6), F18
-	FMOVQ 64(R6), F19
-	ADD $12, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ccd2 // fmla v18.4s, v6.4s, v20.4s
-	FMOVQ F18, 0(R2)
-	FMOVQ 144(R6), F18
-	FMOVQ 80(R6), F19
-	ADD $12, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ccf2 // fmla v18.4s, v7.4s, v20.4s
-	FMOVQ F18, 16(R2)
-	FMOVQ 160(R6), F18
-	FMOVQ 96(R6), F19
-	ADD $12, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34cd12 // fmla v18.4s, v8.4s, v20.4s
-	FMOVQ F18, 32(R2)
-	FMOVQ 176(R6), F18
-	FMOVQ 112(R6), F19
-	ADD $12, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34cd32 // fmla v18.4s, v9.4s, v20.4s
+	FMOVQ 112(R6), F18
+	WORD $0x4e33cd32 // fmla v18.4s, v9.4s, v19.4s
 	FMOVQ F18, 48(R2)
 	ADD R0, R2, R2
+	ADD $8, R1, R16
+	VLD1R (R16), [V19.S4]
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	FMOVQ 0(R6), F18
 	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	FMOVQ 64(R6), F18
+	WORD $0x4e33cd52 // fmla v18.4s, v10.4s, v19.4s
+	FMOVQ F18, 0(R2)
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	FMOVQ 16(R6), F18
 	WORD $0x6e32dd6b // fmul v11.4s, v11.4s, v18.4s
+	FMOVQ 80(R6), F18
+	WORD $0x4e33cd72 // fmla v18.4s, v11.4s, v19.4s
+	FMOVQ F18, 16(R2)
 	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
 	FMOVQ 32(R6), F18
 	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
+	FMOVQ 96(R6), F18
+	WORD $0x4e33cd92 // fmla v18.4s, v12.4s, v19.4s
+	FMOVQ F18, 32(R2)
 	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
 	FMOVQ 48(R6), F18
 	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
-	FMOVQ 128(R6), F18
-	FMOVQ 64(R6), F19
-	ADD $20, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34cd52 // fmla v18.4s, v10.4s, v20.4s
-	FMOVQ F18, 0(R2)
-	FMOVQ 144(R6), F18
-	FMOVQ 80(R6), F19
-	ADD $20, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34cd72 // fmla v18.4s, v11.4s, v20.4s
-	FMOVQ F18, 16(R2)
-	FMOVQ 160(R6), F18
-	FMOVQ 96(R6), F19
-	ADD $20, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34cd92 // fmla v18.4s, v12.4s, v20.4s
-	FMOVQ F18, 32(R2)
-	FMOVQ 176(R6), F18
-	FMOVQ 112(R6), F19
-	ADD $20, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34cdb2 // fmla v18.4s, v13.4s, v20.4s
+	FMOVQ 112(R6), F18
+	WORD $0x4e33cdb2 // fmla v18.4s, v13.4s, v19.4s
 	FMOVQ F18, 48(R2)
 	ADD R0, R2, R2
+	ADD $12, R1, R16
+	VLD1R (R16), [V19.S4]
 	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
 	FMOVQ 0(R6), F18
 	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	FMOVQ 64(R6), F18
+	WORD $0x4e33cdd2 // fmla v18.4s, v14.4s, v19.4s
+	FMOVQ F18, 0(R2)
 	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
 	FMOVQ 16(R6), F18
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
+	FMOVQ 80(R6), F18
+	WORD $0x4e33cdf2 // fmla v18.4s, v15.4s, v19.4s
+	FMOVQ F18, 16(R2)
 	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
 	FMOVQ 32(R6), F18
 	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	FMOVQ 96(R6), F18
+	WORD $0x4e33ce12 // fmla v18.4s, v16.4s, v19.4s
+	FMOVQ F18, 32(R2)
 	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
 	FMOVQ 48(R6), F18
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
-	FMOVQ 128(R6), F18
-	FMOVQ 64(R6), F19
-	ADD $28, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34cdd2 // fmla v18.4s, v14.4s, v20.4s
-	FMOVQ F18, 0(R2)
-	FMOVQ 144(R6), F18
-	FMOVQ 80(R6), F19
-	ADD $28, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34cdf2 // fmla v18.4s, v15.4s, v20.4s
-	FMOVQ F18, 16(R2)
-	FMOVQ 160(R6), F18
-	FMOVQ 96(R6), F19
-	ADD $28, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce12 // fmla v18.4s, v16.4s, v20.4s
-	FMOVQ F18, 32(R2)
-	FMOVQ 176(R6), F18
-	FMOVQ 112(R6), F19
-	ADD $28, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x4e34ce32 // fmla v18.4s, v17.4s, v20.4s
+	FMOVQ 112(R6), F18
+	WORD $0x4e33ce32 // fmla v18.4s, v17.4s, v19.4s
 	FMOVQ F18, 48(R2)
 	ADD R0, R2, R2
 	RET
 
 // func multiply5NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
 TEXT ·multiply5NEONDot(SB), NOSPLIT, $0-120
+	MOVD depth+56(FP), R0
+	MOVD rows_base+32(FP), R2
+	ADD R0, R2, R3
+	ADD R0, R3, R4
+	ADD R0, R4, R5
+	ADD R0, R5, R6
+	MOVD depth+56(FP), R1
+	ADD $12, R1
+	LSL $4, R1
+	MOVD panels_base+88(FP), R7
+	MOVD ahead+112(FP), R1
+	ADD R7, R1, R1
 	WORD $0x6e221c42 // eor v2.16b, v2.16b, v2.16b
 	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
 	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
@@ -1459,18 +1468,7 @@ TEXT ·multiply5NEONDot(SB), NOSPLIT, $0-120
 	WORD $0x6e331e73 // eor v19.16b, v19.16b, v19.16b
 	WORD $0x6e341e94 // eor v20.16b, v20.16b, v20.16b
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
-	MOVD depth+56(FP), R0
-	MOVD rows_base+32(FP), R2
-	ADD R0, R2, R3
-	ADD R0, R3, R4
-	ADD R0, R4, R5
-	ADD R0, R5, R6
-	MOVD depth+56(FP), R1
-	ADD $12, R1
-	LSL $4, R1
-	MOVD panels_base+88(FP), R7
-	MOVD ahead+112(FP), R1
-	ADD R7, R1, R1
+	ADD $64, R7
 loop1:
 	PRFM 0(R1), PLDL2KEEP
 	FMOVQ 0(R7), F22
@@ -1550,251 +1548,157 @@ loop1:
 	MOVD scales_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
+	VLD1R (R1), [V23.S4]
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	FMOVQ 0(R7), F22
 	WORD $0x6e36dc42 // fmul v2.4s, v2.4s, v22.4s
+	FMOVQ 64(R7), F22
+	WORD $0x4e37cc56 // fmla v22.4s, v2.4s, v23.4s
+	FMOVQ F22, 0(R2)
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	FMOVQ 16(R7), F22
 	WORD $0x6e36dc63 // fmul v3.4s, v3.4s, v22.4s
+	FMOVQ 80(R7), F22
+	WORD $0x4e37cc76 // fmla v22.4s, v3.4s, v23.4s
+	FMOVQ F22, 16(R2)
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	FMOVQ 32(R7), F22
 	WORD $0x6e36dc84 // fmul v4.4s, v4.4s, v22.4s
+	FMOVQ 96(R7), F22
+	WORD $0x4e37cc96 // fmla v22.4s, v4.4s, v23.4s
+	FMOVQ F22, 32(R2)
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	FMOVQ 48(R7), F22
 	WORD $0x6e36dca5 // fmul v5.4s, v5.4s, v22.4s
-	FMOVQ 128(R7), F22
-	FMOVQ 64(R7), F23
-	ADD $4, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	VLD1R (R1), [V24.S4]
-	WORD $0x4e38cc56 // fmla v22.4s, v2.4s, v24.4s
-	FMOVQ F22, 0(R2)
-	FMOVQ 144(R7), F22
-	FMOVQ 80(R7), F23
-	ADD $4, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	VLD1R (R1), [V24.S4]
-	WORD $0x4e38cc76 // fmla v22.4s, v3.4s, v24.4s
-	FMOVQ F22, 16(R2)
-	FMOVQ 160(R7), F22
-	FMOVQ 96(R7), F23
-	ADD $4, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	VLD1R (R1), [V24.S4]
-	WORD $0x4e38cc96 // fmla v22.4s, v4.4s, v24.4s
-	FMOVQ F22, 32(R2)
-	FMOVQ 176(R7), F22
-	FMOVQ 112(R7), F23
-	ADD $4, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	VLD1R (R1), [V24.S4]
-	WORD $0x4e38ccb6 // fmla v22.4s, v5.4s, v24.4s
+	FMOVQ 112(R7), F22
+	WORD $0x4e37ccb6 // fmla v22.4s, v5.4s, v23.4s
 	FMOVQ F22, 48(R2)
 	ADD R0, R2, R2
+	ADD $4, R1, R16
+	VLD1R (R16), [V23.S4]
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 0(R7), F22
 	WORD $0x6e36dcc6 // fmul v6.4s, v6.4s, v22.4s
+	FMOVQ 64(R7), F22
+	WORD $0x4e37ccd6 // fmla v22.4s, v6.4s, v23.4s
+	FMOVQ F22, 0(R2)
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 16(R7), F22
 	WORD $0x6e36dce7 // fmul v7.4s, v7.4s, v22.4s
+	FMOVQ 80(R7), F22
+	WORD $0x4e37ccf6 // fmla v22.4s, v7.4s, v23.4s
+	FMOVQ F22, 16(R2)
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	FMOVQ 32(R7), F22
 	WORD $0x6e36dd08 // fmul v8.4s, v8.4s, v22.4s
+	FMOVQ 96(R7), F22
+	WORD $0x4e37cd16 // fmla v22.4s, v8.4s, v23.4s
+	FMOVQ F22, 32(R2)
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
 	FMOVQ 48(R7), F22
 	WORD $0x6e36dd29 // fmul v9.4s, v9.4s, v22.4s
-	FMOVQ 128(R7), F22
-	FMOVQ 64(R7), F23
-	ADD $12, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38ccd6 // fmla v22.4s, v6.4s, v24.4s
-	FMOVQ F22, 0(R2)
-	FMOVQ 144(R7), F22
-	FMOVQ 80(R7), F23
-	ADD $12, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38ccf6 // fmla v22.4s, v7.4s, v24.4s
-	FMOVQ F22, 16(R2)
-	FMOVQ 160(R7), F22
-	FMOVQ 96(R7), F23
-	ADD $12, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cd16 // fmla v22.4s, v8.4s, v24.4s
-	FMOVQ F22, 32(R2)
-	FMOVQ 176(R7), F22
-	FMOVQ 112(R7), F23
-	ADD $12, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cd36 // fmla v22.4s, v9.4s, v24.4s
+	FMOVQ 112(R7), F22
+	WORD $0x4e37cd36 // fmla v22.4s, v9.4s, v23.4s
 	FMOVQ F22, 48(R2)
 	ADD R0, R2, R2
+	ADD $8, R1, R16
+	VLD1R (R16), [V23.S4]
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	FMOVQ 0(R7), F22
 	WORD $0x6e36dd4a // fmul v10.4s, v10.4s, v22.4s
+	FMOVQ 64(R7), F22
+	WORD $0x4e37cd56 // fmla v22.4s, v10.4s, v23.4s
+	FMOVQ F22, 0(R2)
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	FMOVQ 16(R7), F22
 	WORD $0x6e36dd6b // fmul v11.4s, v11.4s, v22.4s
+	FMOVQ 80(R7), F22
+	WORD $0x4e37cd76 // fmla v22.4s, v11.4s, v23.4s
+	FMOVQ F22, 16(R2)
 	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
 	FMOVQ 32(R7), F22
 	WORD $0x6e36dd8c // fmul v12.4s, v12.4s, v22.4s
+	FMOVQ 96(R7), F22
+	WORD $0x4e37cd96 // fmla v22.4s, v12.4s, v23.4s
+	FMOVQ F22, 32(R2)
 	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
 	FMOVQ 48(R7), F22
 	WORD $0x6e36ddad // fmul v13.4s, v13.4s, v22.4s
-	FMOVQ 128(R7), F22
-	FMOVQ 64(R7), F23
-	ADD $20, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cd56 // fmla v22.4s, v10.4s, v24.4s
-	FMOVQ F22, 0(R2)
-	FMOVQ 144(R7), F22
-	FMOVQ 80(R7), F23
-	ADD $20, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cd76 // fmla v22.4s, v11.4s, v24.4s
-	FMOVQ F22, 16(R2)
-	FMOVQ 160(R7), F22
-	FMOVQ 96(R7), F23
-	ADD $20, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cd96 // fmla v22.4s, v12.4s, v24.4s
-	FMOVQ F22, 32(R2)
-	FMOVQ 176(R7), F22
-	FMOVQ 112(R7), F23
-	ADD $20, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cdb6 // fmla v22.4s, v13.4s, v24.4s
+	FMOVQ 112(R7), F22
+	WORD $0x4e37cdb6 // fmla v22.4s, v13.4s, v23.4s
 	FMOVQ F22, 48(R2)
 	ADD R0, R2, R2
+	ADD $12, R1, R16
+	VLD1R (R16), [V23.S4]
 	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
 	FMOVQ 0(R7), F22
 	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	FMOVQ 64(R7), F22
+	WORD $0x4e37cdd6 // fmla v22.4s, v14.4s, v23.4s
+	FMOVQ F22, 0(R2)
 	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
 	FMOVQ 16(R7), F22
 	WORD $0x6e36ddef // fmul v15.4s, v15.4s, v22.4s
+	FMOVQ 80(R7), F22
+	WORD $0x4e37cdf6 // fmla v22.4s, v15.4s, v23.4s
+	FMOVQ F22, 16(R2)
 	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
 	FMOVQ 32(R7), F22
 	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
+	FMOVQ 96(R7), F22
+	WORD $0x4e37ce16 // fmla v22.4s, v16.4s, v23.4s
+	FMOVQ F22, 32(R2)
 	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
 	FMOVQ 48(R7), F22
 	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	FMOVQ 128(R7), F22
-	FMOVQ 64(R7), F23
-	ADD $28, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cdd6 // fmla v22.4s, v14.4s, v24.4s
-	FMOVQ F22, 0(R2)
-	FMOVQ 144(R7), F22
-	FMOVQ 80(R7), F23
-	ADD $28, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cdf6 // fmla v22.4s, v15.4s, v24.4s
-	FMOVQ F22, 16(R2)
-	FMOVQ 160(R7), F22
-	FMOVQ 96(R7), F23
-	ADD $28, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38ce16 // fmla v22.4s, v16.4s, v24.4s
-	FMOVQ F22, 32(R2)
-	FMOVQ 176(R7), F22
-	FMOVQ 112(R7), F23
-	ADD $28, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38ce36 // fmla v22.4s, v17.4s, v24.4s
+	FMOVQ 112(R7), F22
+	WORD $0x4e37ce36 // fmla v22.4s, v17.4s, v23.4s
 	FMOVQ F22, 48(R2)
 	ADD R0, R2, R2
+	ADD $16, R1, R16
+	VLD1R (R16), [V23.S4]
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	FMOVQ 0(R7), F22
 	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	FMOVQ 64(R7), F22
+	WORD $0x4e37ce56 // fmla v22.4s, v18.4s, v23.4s
+	FMOVQ F22, 0(R2)
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	FMOVQ 16(R7), F22
 	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
+	FMOVQ 80(R7), F22
+	WORD $0x4e37ce76 // fmla v22.4s, v19.4s, v23.4s
+	FMOVQ F22, 16(R2)
 	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
 	FMOVQ 32(R7), F22
 	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	FMOVQ 96(R7), F22
+	WORD $0x4e37ce96 // fmla v22.4s, v20.4s, v23.4s
+	FMOVQ F22, 32(R2)
 	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
 	FMOVQ 48(R7), F22
 	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	FMOVQ 128(R7), F22
-	FMOVQ 64(R7), F23
-	ADD $36, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38ce56 // fmla v22.4s, v18.4s, v24.4s
-	FMOVQ F22, 0(R2)
-	FMOVQ 144(R7), F22
-	FMOVQ 80(R7), F23
-	ADD $36, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38ce76 // fmla v22.4s, v19.4s, v24.4s
-	FMOVQ F22, 16(R2)
-	FMOVQ 160(R7), F22
-	FMOVQ 96(R7), F23
-	ADD $36, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38ce96 // fmla v22.4s, v20.4s, v24.4s
-	FMOVQ F22, 32(R2)
-	FMOVQ 176(R7), F22
-	FMOVQ 112(R7), F23
-	ADD $36, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x4e38ceb6 // fmla v22.4s, v21.4s, v24.4s
+	FMOVQ 112(R7), F22
+	WORD $0x4e37ceb6 // fmla v22.4s, v21.4s, v23.4s
 	FMOVQ F22, 48(R2)
 	ADD R0, R2, R2
 	RET
 
 // func multiply6NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
 TEXT ·multiply6NEONDot(SB), NOSPLIT, $0-120
+	MOVD depth+56(FP), R0
+	MOVD rows_base+32(FP), R2
+	ADD R0, R2, R3
+	ADD R0, R3, R4
+	ADD R0, R4, R5
+	ADD R0, R5, R6
+	ADD R0, R6, R7
+	MOVD depth+56(FP), R1
+	ADD $12, R1
+	LSL $4, R1
+	MOVD panels_base+88(FP), R8
+	MOVD ahead+112(FP), R1
+	ADD R8, R1, R1
 	WORD $0x6e221c42 // eor v2.16b, v2.16b, v2.16b
 	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
 	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
@@ -1819,19 +1723,7 @@ TEXT ·multiply6NEONDot(SB), NOSPLIT, $0-120
 	WORD $0x6e371ef7 // eor v23.16b, v23.16b, v23.16b
 	WORD $0x6e381f18 // eor v24.16b, v24.16b, v24.16b
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
-	MOVD depth+56(FP), R0
-	MOVD rows_base+32(FP), R2
-	ADD R0, R2, R3
-	ADD R0, R3, R4
-	ADD R0, R4, R5
-	ADD R0, R5, R6
-	ADD R0, R6, R7
-	MOVD depth+56(FP), R1
-	ADD $12, R1
-	LSL $4, R1
-	MOVD panels_base+88(FP), R8
-	MOVD ahead+112(FP), R1
-	ADD R8, R1, R1
+	ADD $64, R8
 loop1:
 	PRFM 0(R1), PLDL2KEEP
 	FMOVQ 0(R8), F26
@@ -1923,304 +1815,171 @@ loop1:
 	MOVD scales_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
+	VLD1R (R1), [V27.S4]
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	FMOVQ 0(R8), F26
 	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
+	FMOVQ 64(R8), F26
+	WORD $0x4e3bcc5a // fmla v26.4s, v2.4s, v27.4s
+	FMOVQ F26, 0(R2)
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	FMOVQ 16(R8), F26
 	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
+	FMOVQ 80(R8), F26
+	WORD $0x4e3bcc7a // fmla v26.4s, v3.4s, v27.4s
+	FMOVQ F26, 16(R2)
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	FMOVQ 32(R8), F26
 	WORD $0x6e3adc84 // fmul v4.4s, v4.4s, v26.4s
+	FMOVQ 96(R8), F26
+	WORD $0x4e3bcc9a // fmla v26.4s, v4.4s, v27.4s
+	FMOVQ F26, 32(R2)
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	FMOVQ 48(R8), F26
 	WORD $0x6e3adca5 // fmul v5.4s, v5.4s, v26.4s
-	FMOVQ 128(R8), F26
-	FMOVQ 64(R8), F27
-	ADD $4, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	VLD1R (R1), [V28.S4]
-	WORD $0x4e3ccc5a // fmla v26.4s, v2.4s, v28.4s
-	FMOVQ F26, 0(R2)
-	FMOVQ 144(R8), F26
-	FMOVQ 80(R8), F27
-	ADD $4, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	VLD1R (R1), [V28.S4]
-	WORD $0x4e3ccc7a // fmla v26.4s, v3.4s, v28.4s
-	FMOVQ F26, 16(R2)
-	FMOVQ 160(R8), F26
-	FMOVQ 96(R8), F27
-	ADD $4, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	VLD1R (R1), [V28.S4]
-	WORD $0x4e3ccc9a // fmla v26.4s, v4.4s, v28.4s
-	FMOVQ F26, 32(R2)
-	FMOVQ 176(R8), F26
-	FMOVQ 112(R8), F27
-	ADD $4, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	VLD1R (R1), [V28.S4]
-	WORD $0x4e3cccba // fmla v26.4s, v5.4s, v28.4s
+	FMOVQ 112(R8), F26
+	WORD $0x4e3bccba // fmla v26.4s, v5.4s, v27.4s
 	FMOVQ F26, 48(R2)
 	ADD R0, R2, R2
+	ADD $4, R1, R16
+	VLD1R (R16), [V27.S4]
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 0(R8), F26
 	WORD $0x6e3adcc6 // fmul v6.4s, v6.4s, v26.4s
+	FMOVQ 64(R8), F26
+	WORD $0x4e3bccda // fmla v26.4s, v6.4s, v27.4s
+	FMOVQ F26, 0(R2)
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 16(R8), F26
 	WORD $0x6e3adce7 // fmul v7.4s, v7.4s, v26.4s
+	FMOVQ 80(R8), F26
+	WORD $0x4e3bccfa // fmla v26.4s, v7.4s, v27.4s
+	FMOVQ F26, 16(R2)
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	FMOVQ 32(R8), F26
 	WORD $0x6e3add08 // fmul v8.4s, v8.4s, v26.4s
+	FMOVQ 96(R8), F26
+	WORD $0x4e3bcd1a // fmla v26.4s, v8.4s, v27.4s
+	FMOVQ F26, 32(R2)
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
 	FMOVQ 48(R8), F26
 	WORD $0x6e3add29 // fmul v9.4s, v9.4s, v26.4s
-	FMOVQ 128(R8), F26
-	FMOVQ 64(R8), F27
-	ADD $12, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3cccda // fmla v26.4s, v6.4s, v28.4s
-	FMOVQ F26, 0(R2)
-	FMOVQ 144(R8), F26
-	FMOVQ 80(R8), F27
-	ADD $12, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3cccfa // fmla v26.4s, v7.4s, v28.4s
-	FMOVQ F26, 16(R2)
-	FMOVQ 160(R8), F26
-	FMOVQ 96(R8), F27
-	ADD $12, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccd1a // fmla v26.4s, v8.4s, v28.4s
-	FMOVQ F26, 32(R2)
-	FMOVQ 176(R8), F26
-	FMOVQ 112(R8), F27
-	ADD $12, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccd3a // fmla v26.4s, v9.4s, v28.4s
+	FMOVQ 112(R8), F26
+	WORD $0x4e3bcd3a // fmla v26.4s, v9.4s, v27.4s
 	FMOVQ F26, 48(R2)
 	ADD R0, R2, R2
+	ADD $8, R1, R16
+	VLD1R (R16), [V27.S4]
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	FMOVQ 0(R8), F26
 	WORD $0x6e3add4a // fmul v10.4s, v10.4s, v26.4s
+	FMOVQ 64(R8), F26
+	WORD $0x4e3bcd5a // fmla v26.4s, v10.4s, v27.4s
+	FMOVQ F26, 0(R2)
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	FMOVQ 16(R8), F26
 	WORD $0x6e3add6b // fmul v11.4s, v11.4s, v26.4s
+	FMOVQ 80(R8), F26
+	WORD $0x4e3bcd7a // fmla v26.4s, v11.4s, v27.4s
+	FMOVQ F26, 16(R2)
 	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
 	FMOVQ 32(R8), F26
 	WORD $0x6e3add8c // fmul v12.4s, v12.4s, v26.4s
+	FMOVQ 96(R8), F26
+	WORD $0x4e3bcd9a // fmla v26.4s, v12.4s, v27.4s
+	FMOVQ F26, 32(R2)
 	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
 	FMOVQ 48(R8), F26
 	WORD $0x6e3addad // fmul v13.4s, v13.4s, v26.4s
-	FMOVQ 128(R8), F26
-	FMOVQ 64(R8), F27
-	ADD $20, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccd5a // fmla v26.4s, v10.4s, v28.4s
-	FMOVQ F26, 0(R2)
-	FMOVQ 144(R8), F26
-	FMOVQ 80(R8), F27
-	ADD $20, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccd7a // fmla v26.4s, v11.4s, v28.4s
-	FMOVQ F26, 16(R2)
-	FMOVQ 160(R8), F26
-	FMOVQ 96(R8), F27
-	ADD $20, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccd9a // fmla v26.4s, v12.4s, v28.4s
-	FMOVQ F26, 32(R2)
-	FMOVQ 176(R8), F26
-	FMOVQ 112(R8), F27
-	ADD $20, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccdba // fmla v26.4s, v13.4s, v28.4s
+	FMOVQ 112(R8), F26
+	WORD $0x4e3bcdba // fmla v26.4s, v13.4s, v27.4s
 	FMOVQ F26, 48(R2)
 	ADD R0, R2, R2
+	ADD $12, R1, R16
+	VLD1R (R16), [V27.S4]
 	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
 	FMOVQ 0(R8), F26
 	WORD $0x6e3addce // fmul v14.4s, v14.4s, v26.4s
+	FMOVQ 64(R8), F26
+	WORD $0x4e3bcdda // fmla v26.4s, v14.4s, v27.4s
+	FMOVQ F26, 0(R2)
 	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
 	FMOVQ 16(R8), F26
 	WORD $0x6e3addef // fmul v15.4s, v15.4s, v26.4s
+	FMOVQ 80(R8), F26
+	WORD $0x4e3bcdfa // fmla v26.4s, v15.4s, v27.4s
+	FMOVQ F26, 16(R2)
 	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
 	FMOVQ 32(R8), F26
 	WORD $0x6e3ade10 // fmul v16.4s, v16.4s, v26.4s
+	FMOVQ 96(R8), F26
+	WORD $0x4e3bce1a // fmla v26.4s, v16.4s, v27.4s
+	FMOVQ F26, 32(R2)
 	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
 	FMOVQ 48(R8), F26
 	WORD $0x6e3ade31 // fmul v17.4s, v17.4s, v26.4s
-	FMOVQ 128(R8), F26
-	FMOVQ 64(R8), F27
-	ADD $28, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccdda // fmla v26.4s, v14.4s, v28.4s
-	FMOVQ F26, 0(R2)
-	FMOVQ 144(R8), F26
-	FMOVQ 80(R8), F27
-	ADD $28, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccdfa // fmla v26.4s, v15.4s, v28.4s
-	FMOVQ F26, 16(R2)
-	FMOVQ 160(R8), F26
-	FMOVQ 96(R8), F27
-	ADD $28, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3cce1a // fmla v26.4s, v16.4s, v28.4s
-	FMOVQ F26, 32(R2)
-	FMOVQ 176(R8), F26
-	FMOVQ 112(R8), F27
-	ADD $28, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3cce3a // fmla v26.4s, v17.4s, v28.4s
+	FMOVQ 112(R8), F26
+	WORD $0x4e3bce3a // fmla v26.4s, v17.4s, v27.4s
 	FMOVQ F26, 48(R2)
 	ADD R0, R2, R2
+	ADD $16, R1, R16
+	VLD1R (R16), [V27.S4]
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	FMOVQ 0(R8), F26
 	WORD $0x6e3ade52 // fmul v18.4s, v18.4s, v26.4s
+	FMOVQ 64(R8), F26
+	WORD $0x4e3bce5a // fmla v26.4s, v18.4s, v27.4s
+	FMOVQ F26, 0(R2)
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	FMOVQ 16(R8), F26
 	WORD $0x6e3ade73 // fmul v19.4s, v19.4s, v26.4s
+	FMOVQ 80(R8), F26
+	WORD $0x4e3bce7a // fmla v26.4s, v19.4s, v27.4s
+	FMOVQ F26, 16(R2)
 	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
 	FMOVQ 32(R8), F26
 	WORD $0x6e3ade94 // fmul v20.4s, v20.4s, v26.4s
+	FMOVQ 96(R8), F26
+	WORD $0x4e3bce9a // fmla v26.4s, v20.4s, v27.4s
+	FMOVQ F26, 32(R2)
 	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
 	FMOVQ 48(R8), F26
 	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
-	FMOVQ 128(R8), F26
-	FMOVQ 64(R8), F27
-	ADD $36, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3cce5a // fmla v26.4s, v18.4s, v28.4s
-	FMOVQ F26, 0(R2)
-	FMOVQ 144(R8), F26
-	FMOVQ 80(R8), F27
-	ADD $36, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3cce7a // fmla v26.4s, v19.4s, v28.4s
-	FMOVQ F26, 16(R2)
-	FMOVQ 160(R8), F26
-	FMOVQ 96(R8), F27
-	ADD $36, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3cce9a // fmla v26.4s, v20.4s, v28.4s
-	FMOVQ F26, 32(R2)
-	FMOVQ 176(R8), F26
-	FMOVQ 112(R8), F27
-	ADD $36, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3cceba // fmla v26.4s, v21.4s, v28.4s
+	FMOVQ 112(R8), F26
+	WORD $0x4e3bceba // fmla v26.4s, v21.4s, v27.4s
 	FMOVQ F26, 48(R2)
 	ADD R0, R2, R2
+	ADD $20, R1, R16
+	VLD1R (R16), [V27.S4]
 	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
 	FMOVQ 0(R8), F26
 	WORD $0x6e3aded6 // fmul v22.4s, v22.4s, v26.4s
+	FMOVQ 64(R8), F26
+	WORD $0x4e3bceda // fmla v26.4s, v22.4s, v27.4s
+	FMOVQ F26, 0(R2)
 	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
 	FMOVQ 16(R8), F26
 	WORD $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
+	FMOVQ 80(R8), F26
+	WORD $0x4e3bcefa // fmla v26.4s, v23.4s, v27.4s
+	FMOVQ F26, 16(R2)
 	WORD $0x4e21db18 // scvtf v24.4s, v24.4s
 	FMOVQ 32(R8), F26
 	WORD $0x6e3adf18 // fmul v24.4s, v24.4s, v26.4s
+	FMOVQ 96(R8), F26
+	WORD $0x4e3bcf1a // fmla v26.4s, v24.4s, v27.4s
+	FMOVQ F26, 32(R2)
 	WORD $0x4e21db39 // scvtf v25.4s, v25.4s
 	FMOVQ 48(R8), F26
 	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
-	FMOVQ 128(R8), F26
-	FMOVQ 64(R8), F27
-	ADD $44, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $40, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3cceda // fmla v26.4s, v22.4s, v28.4s
-	FMOVQ F26, 0(R2)
-	FMOVQ 144(R8), F26
-	FMOVQ 80(R8), F27
-	ADD $44, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $40, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccefa // fmla v26.4s, v23.4s, v28.4s
-	FMOVQ F26, 16(R2)
-	FMOVQ 160(R8), F26
-	FMOVQ 96(R8), F27
-	ADD $44, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $40, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf1a // fmla v26.4s, v24.4s, v28.4s
-	FMOVQ F26, 32(R2)
-	FMOVQ 176(R8), F26
-	FMOVQ 112(R8), F27
-	ADD $44, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	ADD $40, R1, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x4e3ccf3a // fmla v26.4s, v25.4s, v28.4s
+	FMOVQ 112(R8), F26
+	WORD $0x4e3bcf3a // fmla v26.4s, v25.4s, v27.4s
 	FMOVQ F26, 48(R2)
 	ADD R0, R2, R2
 	RET
 
 // func multiply1NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
 TEXT ·multiply1NEON(SB), NOSPLIT, $0-120
-	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
-	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
-	WORD $0x6e251ca5 // eor v5.16b, v5.16b, v5.16b
-	WORD $0x6e261cc6 // eor v6.16b, v6.16b, v6.16b
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
 	MOVD depth+56(FP), R1
@@ -2229,6 +1988,11 @@ TEXT ·multiply1NEON(SB), NOSPLIT, $0-120
 	MOVD panels_base+88(FP), R3
 	MOVD ahead+112(FP), R1
 	ADD R3, R1, R1
+	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
+	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
+	WORD $0x6e251ca5 // eor v5.16b, v5.16b, v5.16b
+	WORD $0x6e261cc6 // eor v6.16b, v6.16b, v6.16b
+	ADD $64, R3
 loop1:
 	PRFM 0(R1), PLDL2KEEP
 	FMOVQ 0(R3), F7
@@ -2284,63 +2048,36 @@ loop1:
 	MOVD scales_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
+	VLD1R (R1), [V8.S4]
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	FMOVQ 0(R3), F7
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	FMOVQ 64(R3), F7
+	WORD $0x4e28cc67 // fmla v7.4s, v3.4s, v8.4s
+	FMOVQ F7, 0(R2)
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	FMOVQ 16(R3), F7
 	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ 80(R3), F7
+	WORD $0x4e28cc87 // fmla v7.4s, v4.4s, v8.4s
+	FMOVQ F7, 16(R2)
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	FMOVQ 32(R3), F7
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	FMOVQ 96(R3), F7
+	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
+	FMOVQ F7, 32(R2)
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 48(R3), F7
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	FMOVQ 128(R3), F7
-	FMOVQ 64(R3), F8
-	ADD $4, R1, R16
-	VLD1R (R16), [V9.S4]
-	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
-	VLD1R (R1), [V9.S4]
-	WORD $0x4e29cc67 // fmla v7.4s, v3.4s, v9.4s
-	FMOVQ F7, 0(R2)
-	FMOVQ 144(R3), F7
-	FMOVQ 80(R3), F8
-	ADD $4, R1, R16
-	VLD1R (R16), [V9.S4]
-	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
-	VLD1R (R1), [V9.S4]
-	WORD $0x4e29cc87 // fmla v7.4s, v4.4s, v9.4s
-	FMOVQ F7, 16(R2)
-	FMOVQ 160(R3), F7
-	FMOVQ 96(R3), F8
-	ADD $4, R1, R16
-	VLD1R (R16), [V9.S4]
-	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
-	VLD1R (R1), [V9.S4]
-	WORD $0x4e29cca7 // fmla v7.4s, v5.4s, v9.4s
-	FMOVQ F7, 32(R2)
-	FMOVQ 176(R3), F7
-	FMOVQ 112(R3), F8
-	ADD $4, R1, R16
-	VLD1R (R16), [V9.S4]
-	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
-	VLD1R (R1), [V9.S4]
-	WORD $0x4e29ccc7 // fmla v7.4s, v6.4s, v9.4s
+	FMOVQ 112(R3), F7
+	WORD $0x4e28ccc7 // fmla v7.4s, v6.4s, v8.4s
 	FMOVQ F7, 48(R2)
 	ADD R0, R2, R2
 	RET
 
 // func multiply2NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
 TEXT ·multiply2NEON(SB), NOSPLIT, $0-120
-	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
-	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
-	WORD $0x6e251ca5 // eor v5.16b, v5.16b, v5.16b
-	WORD $0x6e261cc6 // eor v6.16b, v6.16b, v6.16b
-	WORD $0x6e271ce7 // eor v7.16b, v7.16b, v7.16b
-	WORD $0x6e281d08 // eor v8.16b, v8.16b, v8.16b
-	WORD $0x6e291d29 // eor v9.16b, v9.16b, v9.16b
-	WORD $0x6e2a1d4a // eor v10.16b, v10.16b, v10.16b
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
 	ADD R0, R2, R3
@@ -2350,6 +2087,15 @@ TEXT ·multiply2NEON(SB), NOSPLIT, $0-120
 	MOVD panels_base+88(FP), R4
 	MOVD ahead+112(FP), R1
 	ADD R4, R1, R1
+	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
+	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
+	WORD $0x6e251ca5 // eor v5.16b, v5.16b, v5.16b
+	WORD $0x6e261cc6 // eor v6.16b, v6.16b, v6.16b
+	WORD $0x6e271ce7 // eor v7.16b, v7.16b, v7.16b
+	WORD $0x6e281d08 // eor v8.16b, v8.16b, v8.16b
+	WORD $0x6e291d29 // eor v9.16b, v9.16b, v9.16b
+	WORD $0x6e2a1d4a // eor v10.16b, v10.16b, v10.16b
+	ADD $64, R4
 loop1:
 	PRFM 0(R1), PLDL2KEEP
 	FMOVQ 0(R4), F11
@@ -2441,104 +2187,73 @@ loop1:
 	MOVD scales_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
+	VLD1R (R1), [V12.S4]
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	FMOVQ 0(R4), F11
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	FMOVQ 64(R4), F11
+	WORD $0x4e2ccc6b // fmla v11.4s, v3.4s, v12.4s
+	FMOVQ F11, 0(R2)
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	FMOVQ 16(R4), F11
 	WORD $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
+	FMOVQ 80(R4), F11
+	WORD $0x4e2ccc8b // fmla v11.4s, v4.4s, v12.4s
+	FMOVQ F11, 16(R2)
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	FMOVQ 32(R4), F11
 	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	FMOVQ 96(R4), F11
+	WORD $0x4e2cccab // fmla v11.4s, v5.4s, v12.4s
+	FMOVQ F11, 32(R2)
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 48(R4), F11
 	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	FMOVQ 128(R4), F11
-	FMOVQ 64(R4), F12
-	ADD $4, R1, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
-	VLD1R (R1), [V13.S4]
-	WORD $0x4e2dcc6b // fmla v11.4s, v3.4s, v13.4s
-	FMOVQ F11, 0(R2)
-	FMOVQ 144(R4), F11
-	FMOVQ 80(R4), F12
-	ADD $4, R1, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
-	VLD1R (R1), [V13.S4]
-	WORD $0x4e2dcc8b // fmla v11.4s, v4.4s, v13.4s
-	FMOVQ F11, 16(R2)
-	FMOVQ 160(R4), F11
-	FMOVQ 96(R4), F12
-	ADD $4, R1, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
-	VLD1R (R1), [V13.S4]
-	WORD $0x4e2dccab // fmla v11.4s, v5.4s, v13.4s
-	FMOVQ F11, 32(R2)
-	FMOVQ 176(R4), F11
-	FMOVQ 112(R4), F12
-	ADD $4, R1, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
-	VLD1R (R1), [V13.S4]
-	WORD $0x4e2dcccb // fmla v11.4s, v6.4s, v13.4s
+	FMOVQ 112(R4), F11
+	WORD $0x4e2ccccb // fmla v11.4s, v6.4s, v12.4s
 	FMOVQ F11, 48(R2)
 	ADD R0, R2, R2
+	ADD $4, R1, R16
+	VLD1R (R16), [V12.S4]
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 0(R4), F11
 	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	FMOVQ 64(R4), F11
+	WORD $0x4e2ccceb // fmla v11.4s, v7.4s, v12.4s
+	FMOVQ F11, 0(R2)
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	FMOVQ 16(R4), F11
 	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ 80(R4), F11
+	WORD $0x4e2ccd0b // fmla v11.4s, v8.4s, v12.4s
+	FMOVQ F11, 16(R2)
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
 	FMOVQ 32(R4), F11
 	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	FMOVQ 96(R4), F11
+	WORD $0x4e2ccd2b // fmla v11.4s, v9.4s, v12.4s
+	FMOVQ F11, 32(R2)
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	FMOVQ 48(R4), F11
 	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
-	FMOVQ 128(R4), F11
-	FMOVQ 64(R4), F12
-	ADD $12, R1, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x4e2dcceb // fmla v11.4s, v7.4s, v13.4s
-	FMOVQ F11, 0(R2)
-	FMOVQ 144(R4), F11
-	FMOVQ 80(R4), F12
-	ADD $12, R1, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x4e2dcd0b // fmla v11.4s, v8.4s, v13.4s
-	FMOVQ F11, 16(R2)
-	FMOVQ 160(R4), F11
-	FMOVQ 96(R4), F12
-	ADD $12, R1, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x4e2dcd2b // fmla v11.4s, v9.4s, v13.4s
-	FMOVQ F11, 32(R2)
-	FMOVQ 176(R4), F11
-	FMOVQ 112(R4), F12
-	ADD $12, R1, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x4e2dcd4b // fmla v11.4s, v10.4s, v13.4s
+	FMOVQ 112(R4), F11
+	WORD $0x4e2ccd4b // fmla v11.4s, v10.4s, v12.4s
 	FMOVQ F11, 48(R2)
 	ADD R0, R2, R2
 	RET
 
 // func multiply3NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
 TEXT ·multiply3NEON(SB), NOSPLIT, $0-120
+	MOVD depth+56(FP), R0
+	MOVD rows_base+32(FP), R2
+	ADD R0, R2, R3
+	ADD R0, R3, R4
+	MOVD depth+56(FP), R1
+	ADD $12, R1
+	LSL $4, R1
+	MOVD panels_base+88(FP), R5
+	MOVD ahead+112(FP), R1
+	ADD R5, R1, R1
 	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
 	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
 	WORD $0x6e251ca5 // eor v5.16b, v5.16b, v5.16b
@@ -2551,16 +2266,7 @@ TEXT ·multiply3NEON(SB), NOSPLIT, $0-120
 	WORD $0x6e2c1d8c // eor v12.16b, v12.16b, v12.16b
 	WORD $0x6e2d1dad // eor v13.16b, v13.16b, v13.16b
 	WORD $0x6e2e1dce // eor v14.16b, v14.16b, v14.16b
-	MOVD depth+56(FP), R0
-	MOVD rows_base+32(FP), R2
-	ADD R0, R2, R3
-	ADD R0, R3, R4
-	MOVD depth+56(FP), R1
-	ADD $12, R1
-	LSL $4, R1
-	MOVD panels_base+88(FP), R5
-	MOVD ahead+112(FP), R1
-	ADD R5, R1, R1
+	ADD $64, R5
 loop1:
 	PRFM 0(R1), PLDL2KEEP
 	FMOVQ 0(R5), F15
@@ -2688,153 +2394,101 @@ loop1:
 	MOVD scales_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
+	VLD1R (R1), [V16.S4]
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	FMOVQ 0(R5), F15
 	WORD $0x6e2fdc63 // fmul v3.4s, v3.4s, v15.4s
+	FMOVQ 64(R5), F15
+	WORD $0x4e30cc6f // fmla v15.4s, v3.4s, v16.4s
+	FMOVQ F15, 0(R2)
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	FMOVQ 16(R5), F15
 	WORD $0x6e2fdc84 // fmul v4.4s, v4.4s, v15.4s
+	FMOVQ 80(R5), F15
+	WORD $0x4e30cc8f // fmla v15.4s, v4.4s, v16.4s
+	FMOVQ F15, 16(R2)
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	FMOVQ 32(R5), F15
 	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
+	FMOVQ 96(R5), F15
+	WORD $0x4e30ccaf // fmla v15.4s, v5.4s, v16.4s
+	FMOVQ F15, 32(R2)
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 48(R5), F15
 	WORD $0x6e2fdcc6 // fmul v6.4s, v6.4s, v15.4s
-	FMOVQ 128(R5), F15
-	FMOVQ 64(R5), F16
-	ADD $4, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31ce0f // fmla v15.4s, v16.4s, v17.4s
-	VLD1R (R1), [V17.S4]
-	WORD $0x4e31cc6f // fmla v15.4s, v3.4s, v17.4s
-	FMOVQ F15, 0(R2)
-	FMOVQ 144(R5), F15
-	FMOVQ 80(R5), F16
-	ADD $4, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31ce0f // fmla v15.4s, v16.4s, v17.4s
-	VLD1R (R1), [V17.S4]
-	WORD $0x4e31cc8f // fmla v15.4s, v4.4s, v17.4s
-	FMOVQ F15, 16(R2)
-	FMOVQ 160(R5), F15
-	FMOVQ 96(R5), F16
-	ADD $4, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31ce0f // fmla v15.4s, v16.4s, v17.4s
-	VLD1R (R1), [V17.S4]
-	WORD $0x4e31ccaf // fmla v15.4s, v5.4s, v17.4s
-	FMOVQ F15, 32(R2)
-	FMOVQ 176(R5), F15
-	FMOVQ 112(R5), F16
-	ADD $4, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31ce0f // fmla v15.4s, v16.4s, v17.4s
-	VLD1R (R1), [V17.S4]
-	WORD $0x4e31cccf // fmla v15.4s, v6.4s, v17.4s
+	FMOVQ 112(R5), F15
+	WORD $0x4e30cccf // fmla v15.4s, v6.4s, v16.4s
 	FMOVQ F15, 48(R2)
 	ADD R0, R2, R2
+	ADD $4, R1, R16
+	VLD1R (R16), [V16.S4]
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 0(R5), F15
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	FMOVQ 64(R5), F15
+	WORD $0x4e30ccef // fmla v15.4s, v7.4s, v16.4s
+	FMOVQ F15, 0(R2)
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	FMOVQ 16(R5), F15
 	WORD $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
+	FMOVQ 80(R5), F15
+	WORD $0x4e30cd0f // fmla v15.4s, v8.4s, v16.4s
+	FMOVQ F15, 16(R2)
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
 	FMOVQ 32(R5), F15
 	WORD $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
+	FMOVQ 96(R5), F15
+	WORD $0x4e30cd2f // fmla v15.4s, v9.4s, v16.4s
+	FMOVQ F15, 32(R2)
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	FMOVQ 48(R5), F15
 	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	FMOVQ 128(R5), F15
-	FMOVQ 64(R5), F16
-	ADD $12, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31ce0f // fmla v15.4s, v16.4s, v17.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31ccef // fmla v15.4s, v7.4s, v17.4s
-	FMOVQ F15, 0(R2)
-	FMOVQ 144(R5), F15
-	FMOVQ 80(R5), F16
-	ADD $12, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31ce0f // fmla v15.4s, v16.4s, v17.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31cd0f // fmla v15.4s, v8.4s, v17.4s
-	FMOVQ F15, 16(R2)
-	FMOVQ 160(R5), F15
-	FMOVQ 96(R5), F16
-	ADD $12, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31ce0f // fmla v15.4s, v16.4s, v17.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31cd2f // fmla v15.4s, v9.4s, v17.4s
-	FMOVQ F15, 32(R2)
-	FMOVQ 176(R5), F15
-	FMOVQ 112(R5), F16
-	ADD $12, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31ce0f // fmla v15.4s, v16.4s, v17.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31cd4f // fmla v15.4s, v10.4s, v17.4s
+	FMOVQ 112(R5), F15
+	WORD $0x4e30cd4f // fmla v15.4s, v10.4s, v16.4s
 	FMOVQ F15, 48(R2)
 	ADD R0, R2, R2
+	ADD $8, R1, R16
+	VLD1R (R16), [V16.S4]
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	FMOVQ 0(R5), F15
 	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	FMOVQ 64(R5), F15
+	WORD $0x4e30cd6f // fmla v15.4s, v11.4s, v16.4s
+	FMOVQ F15, 0(R2)
 	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
 	FMOVQ 16(R5), F15
 	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	FMOVQ 80(R5), F15
+	WORD $0x4e30cd8f // fmla v15.4s, v12.4s, v16.4s
+	FMOVQ F15, 16(R2)
 	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
 	FMOVQ 32(R5), F15
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FMOVQ 96(R5), F15
+	WORD $0x4e30cdaf // fmla v15.4s, v13.4s, v16.4s
+	FMOVQ F15, 32(R2)
 	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
 	FMOVQ 48(R5), F15
 	WORD $0x6e2fddce // fmul v14.4s, v14.4s, v15.4s
-	FMOVQ 128(R5), F15
-	FMOVQ 64(R5), F16
-	ADD $20, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31ce0f // fmla v15.4s, v16.4s, v17.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31cd6f // fmla v15.4s, v11.4s, v17.4s
-	FMOVQ F15, 0(R2)
-	FMOVQ 144(R5), F15
-	FMOVQ 80(R5), F16
-	ADD $20, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31ce0f // fmla v15.4s, v16.4s, v17.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31cd8f // fmla v15.4s, v12.4s, v17.4s
-	FMOVQ F15, 16(R2)
-	FMOVQ 160(R5), F15
-	FMOVQ 96(R5), F16
-	ADD $20, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31ce0f // fmla v15.4s, v16.4s, v17.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31cdaf // fmla v15.4s, v13.4s, v17.4s
-	FMOVQ F15, 32(R2)
-	FMOVQ 176(R5), F15
-	FMOVQ 112(R5), F16
-	ADD $20, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31ce0f // fmla v15.4s, v16.4s, v17.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x4e31cdcf // fmla v15.4s, v14.4s, v17.4s
+	FMOVQ 112(R5), F15
+	WORD $0x4e30cdcf // fmla v15.4s, v14.4s, v16.4s
 	FMOVQ F15, 48(R2)
 	ADD R0, R2, R2
 	RET
 
 // func multiply4NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
 TEXT ·multiply4NEON(SB), NOSPLIT, $0-120
+	MOVD depth+56(FP), R0
+	MOVD rows_base+32(FP), R2
+	ADD R0, R2, R3
+	ADD R0, R3, R4
+	ADD R0, R4, R5
+	MOVD depth+56(FP), R1
+	ADD $12, R1
+	LSL $4, R1
+	MOVD panels_base+88(FP), R6
+	MOVD ahead+112(FP), R1
+	ADD R6, R1, R1
 	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
 	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
 	WORD $0x6e251ca5 // eor v5.16b, v5.16b, v5.16b
@@ -2851,17 +2505,7 @@ TEXT ·multiply4NEON(SB), NOSPLIT, $0-120
 	WORD $0x6e301e10 // eor v16.16b, v16.16b, v16.16b
 	WORD $0x6e311e31 // eor v17.16b, v17.16b, v17.16b
 	WORD $0x6e321e52 // eor v18.16b, v18.16b, v18.16b
-	MOVD depth+56(FP), R0
-	MOVD rows_base+32(FP), R2
-	ADD R0, R2, R3
-	ADD R0, R3, R4
-	ADD R0, R4, R5
-	MOVD depth+56(FP), R1
-	ADD $12, R1
-	LSL $4, R1
-	MOVD panels_base+88(FP), R6
-	MOVD ahead+112(FP), R1
-	ADD R6, R1, R1
+	ADD $64, R6
 loop1:
 	PRFM 0(R1), PLDL2KEEP
 	FMOVQ 0(R6), F19
@@ -3025,202 +2669,129 @@ loop1:
 	MOVD scales_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
+	VLD1R (R1), [V20.S4]
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	FMOVQ 0(R6), F19
 	WORD $0x6e33dc63 // fmul v3.4s, v3.4s, v19.4s
+	FMOVQ 64(R6), F19
+	WORD $0x4e34cc73 // fmla v19.4s, v3.4s, v20.4s
+	FMOVQ F19, 0(R2)
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	FMOVQ 16(R6), F19
 	WORD $0x6e33dc84 // fmul v4.4s, v4.4s, v19.4s
+	FMOVQ 80(R6), F19
+	WORD $0x4e34cc93 // fmla v19.4s, v4.4s, v20.4s
+	FMOVQ F19, 16(R2)
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	FMOVQ 32(R6), F19
 	WORD $0x6e33dca5 // fmul v5.4s, v5.4s, v19.4s
+	FMOVQ 96(R6), F19
+	WORD $0x4e34ccb3 // fmla v19.4s, v5.4s, v20.4s
+	FMOVQ F19, 32(R2)
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 48(R6), F19
 	WORD $0x6e33dcc6 // fmul v6.4s, v6.4s, v19.4s
-	FMOVQ 128(R6), F19
-	FMOVQ 64(R6), F20
-	ADD $4, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	VLD1R (R1), [V21.S4]
-	WORD $0x4e35cc73 // fmla v19.4s, v3.4s, v21.4s
-	FMOVQ F19, 0(R2)
-	FMOVQ 144(R6), F19
-	FMOVQ 80(R6), F20
-	ADD $4, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	VLD1R (R1), [V21.S4]
-	WORD $0x4e35cc93 // fmla v19.4s, v4.4s, v21.4s
-	FMOVQ F19, 16(R2)
-	FMOVQ 160(R6), F19
-	FMOVQ 96(R6), F20
-	ADD $4, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	VLD1R (R1), [V21.S4]
-	WORD $0x4e35ccb3 // fmla v19.4s, v5.4s, v21.4s
-	FMOVQ F19, 32(R2)
-	FMOVQ 176(R6), F19
-	FMOVQ 112(R6), F20
-	ADD $4, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	VLD1R (R1), [V21.S4]
-	WORD $0x4e35ccd3 // fmla v19.4s, v6.4s, v21.4s
+	FMOVQ 112(R6), F19
+	WORD $0x4e34ccd3 // fmla v19.4s, v6.4s, v20.4s
 	FMOVQ F19, 48(R2)
 	ADD R0, R2, R2
+	ADD $4, R1, R16
+	VLD1R (R16), [V20.S4]
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 0(R6), F19
 	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
+	FMOVQ 64(R6), F19
+	WORD $0x4e34ccf3 // fmla v19.4s, v7.4s, v20.4s
+	FMOVQ F19, 0(R2)
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	FMOVQ 16(R6), F19
 	WORD $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
+	FMOVQ 80(R6), F19
+	WORD $0x4e34cd13 // fmla v19.4s, v8.4s, v20.4s
+	FMOVQ F19, 16(R2)
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
 	FMOVQ 32(R6), F19
 	WORD $0x6e33dd29 // fmul v9.4s, v9.4s, v19.4s
+	FMOVQ 96(R6), F19
+	WORD $0x4e34cd33 // fmla v19.4s, v9.4s, v20.4s
+	FMOVQ F19, 32(R2)
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	FMOVQ 48(R6), F19
 	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
-	FMOVQ 128(R6), F19
-	FMOVQ 64(R6), F20
-	ADD $12, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ccf3 // fmla v19.4s, v7.4s, v21.4s
-	FMOVQ F19, 0(R2)
-	FMOVQ 144(R6), F19
-	FMOVQ 80(R6), F20
-	ADD $12, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35cd13 // fmla v19.4s, v8.4s, v21.4s
-	FMOVQ F19, 16(R2)
-	FMOVQ 160(R6), F19
-	FMOVQ 96(R6), F20
-	ADD $12, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35cd33 // fmla v19.4s, v9.4s, v21.4s
-	FMOVQ F19, 32(R2)
-	FMOVQ 176(R6), F19
-	FMOVQ 112(R6), F20
-	ADD $12, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35cd53 // fmla v19.4s, v10.4s, v21.4s
+	FMOVQ 112(R6), F19
+	WORD $0x4e34cd53 // fmla v19.4s, v10.4s, v20.4s
 	FMOVQ F19, 48(R2)
 	ADD R0, R2, R2
+	ADD $8, R1, R16
+	VLD1R (R16), [V20.S4]
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	FMOVQ 0(R6), F19
 	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	FMOVQ 64(R6), F19
+	WORD $0x4e34cd73 // fmla v19.4s, v11.4s, v20.4s
+	FMOVQ F19, 0(R2)
 	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
 	FMOVQ 16(R6), F19
 	WORD $0x6e33dd8c // fmul v12.4s, v12.4s, v19.4s
+	FMOVQ 80(R6), F19
+	WORD $0x4e34cd93 // fmla v19.4s, v12.4s, v20.4s
+	FMOVQ F19, 16(R2)
 	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
 	FMOVQ 32(R6), F19
 	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
+	FMOVQ 96(R6), F19
+	WORD $0x4e34cdb3 // fmla v19.4s, v13.4s, v20.4s
+	FMOVQ F19, 32(R2)
 	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
 	FMOVQ 48(R6), F19
 	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
-	FMOVQ 128(R6), F19
-	FMOVQ 64(R6), F20
-	ADD $20, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35cd73 // fmla v19.4s, v11.4s, v21.4s
-	FMOVQ F19, 0(R2)
-	FMOVQ 144(R6), F19
-	FMOVQ 80(R6), F20
-	ADD $20, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35cd93 // fmla v19.4s, v12.4s, v21.4s
-	FMOVQ F19, 16(R2)
-	FMOVQ 160(R6), F19
-	FMOVQ 96(R6), F20
-	ADD $20, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35cdb3 // fmla v19.4s, v13.4s, v21.4s
-	FMOVQ F19, 32(R2)
-	FMOVQ 176(R6), F19
-	FMOVQ 112(R6), F20
-	ADD $20, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35cdd3 // fmla v19.4s, v14.4s, v21.4s
+	FMOVQ 112(R6), F19
+	WORD $0x4e34cdd3 // fmla v19.4s, v14.4s, v20.4s
 	FMOVQ F19, 48(R2)
 	ADD R0, R2, R2
+	ADD $12, R1, R16
+	VLD1R (R16), [V20.S4]
 	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
 	FMOVQ 0(R6), F19
 	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	FMOVQ 64(R6), F19
+	WORD $0x4e34cdf3 // fmla v19.4s, v15.4s, v20.4s
+	FMOVQ F19, 0(R2)
 	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
 	FMOVQ 16(R6), F19
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	FMOVQ 80(R6), F19
+	WORD $0x4e34ce13 // fmla v19.4s, v16.4s, v20.4s
+	FMOVQ F19, 16(R2)
 	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
 	FMOVQ 32(R6), F19
 	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	FMOVQ 96(R6), F19
+	WORD $0x4e34ce33 // fmla v19.4s, v17.4s, v20.4s
+	FMOVQ F19, 32(R2)
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	FMOVQ 48(R6), F19
 	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
-	FMOVQ 128(R6), F19
-	FMOVQ 64(R6), F20
-	ADD $28, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35cdf3 // fmla v19.4s, v15.4s, v21.4s
-	FMOVQ F19, 0(R2)
-	FMOVQ 144(R6), F19
-	FMOVQ 80(R6), F20
-	ADD $28, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce13 // fmla v19.4s, v16.4s, v21.4s
-	FMOVQ F19, 16(R2)
-	FMOVQ 160(R6), F19
-	FMOVQ 96(R6), F20
-	ADD $28, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce33 // fmla v19.4s, v17.4s, v21.4s
-	FMOVQ F19, 32(R2)
-	FMOVQ 176(R6), F19
-	FMOVQ 112(R6), F20
-	ADD $28, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x4e35ce53 // fmla v19.4s, v18.4s, v21.4s
+	FMOVQ 112(R6), F19
+	WORD $0x4e34ce53 // fmla v19.4s, v18.4s, v20.4s
 	FMOVQ F19, 48(R2)
 	ADD R0, R2, R2
 	RET
 
 // func multiply5NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
 TEXT ·multiply5NEON(SB), NOSPLIT, $0-120
+	MOVD depth+56(FP), R0
+	MOVD rows_base+32(FP), R2
+	ADD R0, R2, R3
+	ADD R0, R3, R4
+	ADD R0, R4, R5
+	ADD R0, R5, R6
+	MOVD depth+56(FP), R1
+	ADD $12, R1
+	LSL $4, R1
+	MOVD panels_base+88(FP), R7
+	MOVD ahead+112(FP), R1
+	ADD R7, R1, R1
 	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
 	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
 	WORD $0x6e251ca5 // eor v5.16b, v5.16b, v5.16b
@@ -3241,18 +2812,7 @@ TEXT ·multiply5NEON(SB), NOSPLIT, $0-120
 	WORD $0x6e341e94 // eor v20.16b, v20.16b, v20.16b
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x6e361ed6 // eor v22.16b, v22.16b, v22.16b
-	MOVD depth+56(FP), R0
-	MOVD rows_base+32(FP), R2
-	ADD R0, R2, R3
-	ADD R0, R3, R4
-	ADD R0, R4, R5
-	ADD R0, R5, R6
-	MOVD depth+56(FP), R1
-	ADD $12, R1
-	LSL $4, R1
-	MOVD panels_base+88(FP), R7
-	MOVD ahead+112(FP), R1
-	ADD R7, R1, R1
+	ADD $64, R7
 loop1:
 	PRFM 0(R1), PLDL2KEEP
 	FMOVQ 0(R7), F23
@@ -3452,251 +3012,157 @@ loop1:
 	MOVD scales_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
+	VLD1R (R1), [V24.S4]
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	FMOVQ 0(R7), F23
 	WORD $0x6e37dc63 // fmul v3.4s, v3.4s, v23.4s
+	FMOVQ 64(R7), F23
+	WORD $0x4e38cc77 // fmla v23.4s, v3.4s, v24.4s
+	FMOVQ F23, 0(R2)
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	FMOVQ 16(R7), F23
 	WORD $0x6e37dc84 // fmul v4.4s, v4.4s, v23.4s
+	FMOVQ 80(R7), F23
+	WORD $0x4e38cc97 // fmla v23.4s, v4.4s, v24.4s
+	FMOVQ F23, 16(R2)
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	FMOVQ 32(R7), F23
 	WORD $0x6e37dca5 // fmul v5.4s, v5.4s, v23.4s
+	FMOVQ 96(R7), F23
+	WORD $0x4e38ccb7 // fmla v23.4s, v5.4s, v24.4s
+	FMOVQ F23, 32(R2)
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 48(R7), F23
 	WORD $0x6e37dcc6 // fmul v6.4s, v6.4s, v23.4s
-	FMOVQ 128(R7), F23
-	FMOVQ 64(R7), F24
-	ADD $4, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	VLD1R (R1), [V25.S4]
-	WORD $0x4e39cc77 // fmla v23.4s, v3.4s, v25.4s
-	FMOVQ F23, 0(R2)
-	FMOVQ 144(R7), F23
-	FMOVQ 80(R7), F24
-	ADD $4, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	VLD1R (R1), [V25.S4]
-	WORD $0x4e39cc97 // fmla v23.4s, v4.4s, v25.4s
-	FMOVQ F23, 16(R2)
-	FMOVQ 160(R7), F23
-	FMOVQ 96(R7), F24
-	ADD $4, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	VLD1R (R1), [V25.S4]
-	WORD $0x4e39ccb7 // fmla v23.4s, v5.4s, v25.4s
-	FMOVQ F23, 32(R2)
-	FMOVQ 176(R7), F23
-	FMOVQ 112(R7), F24
-	ADD $4, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	VLD1R (R1), [V25.S4]
-	WORD $0x4e39ccd7 // fmla v23.4s, v6.4s, v25.4s
+	FMOVQ 112(R7), F23
+	WORD $0x4e38ccd7 // fmla v23.4s, v6.4s, v24.4s
 	FMOVQ F23, 48(R2)
 	ADD R0, R2, R2
+	ADD $4, R1, R16
+	VLD1R (R16), [V24.S4]
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 0(R7), F23
 	WORD $0x6e37dce7 // fmul v7.4s, v7.4s, v23.4s
+	FMOVQ 64(R7), F23
+	WORD $0x4e38ccf7 // fmla v23.4s, v7.4s, v24.4s
+	FMOVQ F23, 0(R2)
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	FMOVQ 16(R7), F23
 	WORD $0x6e37dd08 // fmul v8.4s, v8.4s, v23.4s
+	FMOVQ 80(R7), F23
+	WORD $0x4e38cd17 // fmla v23.4s, v8.4s, v24.4s
+	FMOVQ F23, 16(R2)
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
 	FMOVQ 32(R7), F23
 	WORD $0x6e37dd29 // fmul v9.4s, v9.4s, v23.4s
+	FMOVQ 96(R7), F23
+	WORD $0x4e38cd37 // fmla v23.4s, v9.4s, v24.4s
+	FMOVQ F23, 32(R2)
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	FMOVQ 48(R7), F23
 	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
-	FMOVQ 128(R7), F23
-	FMOVQ 64(R7), F24
-	ADD $12, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39ccf7 // fmla v23.4s, v7.4s, v25.4s
-	FMOVQ F23, 0(R2)
-	FMOVQ 144(R7), F23
-	FMOVQ 80(R7), F24
-	ADD $12, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cd17 // fmla v23.4s, v8.4s, v25.4s
-	FMOVQ F23, 16(R2)
-	FMOVQ 160(R7), F23
-	FMOVQ 96(R7), F24
-	ADD $12, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cd37 // fmla v23.4s, v9.4s, v25.4s
-	FMOVQ F23, 32(R2)
-	FMOVQ 176(R7), F23
-	FMOVQ 112(R7), F24
-	ADD $12, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cd57 // fmla v23.4s, v10.4s, v25.4s
+	FMOVQ 112(R7), F23
+	WORD $0x4e38cd57 // fmla v23.4s, v10.4s, v24.4s
 	FMOVQ F23, 48(R2)
 	ADD R0, R2, R2
+	ADD $8, R1, R16
+	VLD1R (R16), [V24.S4]
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	FMOVQ 0(R7), F23
 	WORD $0x6e37dd6b // fmul v11.4s, v11.4s, v23.4s
+	FMOVQ 64(R7), F23
+	WORD $0x4e38cd77 // fmla v23.4s, v11.4s, v24.4s
+	FMOVQ F23, 0(R2)
 	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
 	FMOVQ 16(R7), F23
 	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
+	FMOVQ 80(R7), F23
+	WORD $0x4e38cd97 // fmla v23.4s, v12.4s, v24.4s
+	FMOVQ F23, 16(R2)
 	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
 	FMOVQ 32(R7), F23
 	WORD $0x6e37ddad // fmul v13.4s, v13.4s, v23.4s
+	FMOVQ 96(R7), F23
+	WORD $0x4e38cdb7 // fmla v23.4s, v13.4s, v24.4s
+	FMOVQ F23, 32(R2)
 	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
 	FMOVQ 48(R7), F23
 	WORD $0x6e37ddce // fmul v14.4s, v14.4s, v23.4s
-	FMOVQ 128(R7), F23
-	FMOVQ 64(R7), F24
-	ADD $20, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cd77 // fmla v23.4s, v11.4s, v25.4s
-	FMOVQ F23, 0(R2)
-	FMOVQ 144(R7), F23
-	FMOVQ 80(R7), F24
-	ADD $20, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cd97 // fmla v23.4s, v12.4s, v25.4s
-	FMOVQ F23, 16(R2)
-	FMOVQ 160(R7), F23
-	FMOVQ 96(R7), F24
-	ADD $20, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cdb7 // fmla v23.4s, v13.4s, v25.4s
-	FMOVQ F23, 32(R2)
-	FMOVQ 176(R7), F23
-	FMOVQ 112(R7), F24
-	ADD $20, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cdd7 // fmla v23.4s, v14.4s, v25.4s
+	FMOVQ 112(R7), F23
+	WORD $0x4e38cdd7 // fmla v23.4s, v14.4s, v24.4s
 	FMOVQ F23, 48(R2)
 	ADD R0, R2, R2
+	ADD $12, R1, R16
+	VLD1R (R16), [V24.S4]
 	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
 	FMOVQ 0(R7), F23
 	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	FMOVQ 64(R7), F23
+	WORD $0x4e38cdf7 // fmla v23.4s, v15.4s, v24.4s
+	FMOVQ F23, 0(R2)
 	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
 	FMOVQ 16(R7), F23
 	WORD $0x6e37de10 // fmul v16.4s, v16.4s, v23.4s
+	FMOVQ 80(R7), F23
+	WORD $0x4e38ce17 // fmla v23.4s, v16.4s, v24.4s
+	FMOVQ F23, 16(R2)
 	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
 	FMOVQ 32(R7), F23
 	WORD $0x6e37de31 // fmul v17.4s, v17.4s, v23.4s
+	FMOVQ 96(R7), F23
+	WORD $0x4e38ce37 // fmla v23.4s, v17.4s, v24.4s
+	FMOVQ F23, 32(R2)
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	FMOVQ 48(R7), F23
 	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
-	FMOVQ 128(R7), F23
-	FMOVQ 64(R7), F24
-	ADD $28, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cdf7 // fmla v23.4s, v15.4s, v25.4s
-	FMOVQ F23, 0(R2)
-	FMOVQ 144(R7), F23
-	FMOVQ 80(R7), F24
-	ADD $28, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39ce17 // fmla v23.4s, v16.4s, v25.4s
-	FMOVQ F23, 16(R2)
-	FMOVQ 160(R7), F23
-	FMOVQ 96(R7), F24
-	ADD $28, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39ce37 // fmla v23.4s, v17.4s, v25.4s
-	FMOVQ F23, 32(R2)
-	FMOVQ 176(R7), F23
-	FMOVQ 112(R7), F24
-	ADD $28, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39ce57 // fmla v23.4s, v18.4s, v25.4s
+	FMOVQ 112(R7), F23
+	WORD $0x4e38ce57 // fmla v23.4s, v18.4s, v24.4s
 	FMOVQ F23, 48(R2)
 	ADD R0, R2, R2
+	ADD $16, R1, R16
+	VLD1R (R16), [V24.S4]
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	FMOVQ 0(R7), F23
 	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	FMOVQ 64(R7), F23
+	WORD $0x4e38ce77 // fmla v23.4s, v19.4s, v24.4s
+	FMOVQ F23, 0(R2)
 	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
 	FMOVQ 16(R7), F23
 	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	FMOVQ 80(R7), F23
+	WORD $0x4e38ce97 // fmla v23.4s, v20.4s, v24.4s
+	FMOVQ F23, 16(R2)
 	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
 	FMOVQ 32(R7), F23
 	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	FMOVQ 96(R7), F23
+	WORD $0x4e38ceb7 // fmla v23.4s, v21.4s, v24.4s
+	FMOVQ F23, 32(R2)
 	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
 	FMOVQ 48(R7), F23
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	FMOVQ 128(R7), F23
-	FMOVQ 64(R7), F24
-	ADD $36, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39ce77 // fmla v23.4s, v19.4s, v25.4s
-	FMOVQ F23, 0(R2)
-	FMOVQ 144(R7), F23
-	FMOVQ 80(R7), F24
-	ADD $36, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39ce97 // fmla v23.4s, v20.4s, v25.4s
-	FMOVQ F23, 16(R2)
-	FMOVQ 160(R7), F23
-	FMOVQ 96(R7), F24
-	ADD $36, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39ceb7 // fmla v23.4s, v21.4s, v25.4s
-	FMOVQ F23, 32(R2)
-	FMOVQ 176(R7), F23
-	FMOVQ 112(R7), F24
-	ADD $36, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x4e39ced7 // fmla v23.4s, v22.4s, v25.4s
+	FMOVQ 112(R7), F23
+	WORD $0x4e38ced7 // fmla v23.4s, v22.4s, v24.4s
 	FMOVQ F23, 48(R2)
 	ADD R0, R2, R2
 	RET
 
 // func multiply6NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
 TEXT ·multiply6NEON(SB), NOSPLIT, $0-120
+	MOVD depth+56(FP), R0
+	MOVD rows_base+32(FP), R2
+	ADD R0, R2, R3
+	ADD R0, R3, R4
+	ADD R0, R4, R5
+	ADD R0, R5, R6
+	ADD R0, R6, R7
+	MOVD depth+56(FP), R1
+	ADD $12, R1
+	LSL $4, R1
+	MOVD panels_base+88(FP), R8
+	MOVD ahead+112(FP), R1
+	ADD R8, R1, R1
 	WORD $0x6e231c63 // eor v3.16b, v3.16b, v3.16b
 	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
 	WORD $0x6e251ca5 // eor v5.16b, v5.16b, v5.16b
@@ -3721,19 +3187,7 @@ TEXT ·multiply6NEON(SB), NOSPLIT, $0-120
 	WORD $0x6e381f18 // eor v24.16b, v24.16b, v24.16b
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x6e3a1f5a // eor v26.16b, v26.16b, v26.16b
-	MOVD depth+56(FP), R0
-	MOVD rows_base+32(FP), R2
-	ADD R0, R2, R3
-	ADD R0, R3, R4
-	ADD R0, R4, R5
-	ADD R0, R5, R6
-	ADD R0, R6, R7
-	MOVD depth+56(FP), R1
-	ADD $12, R1
-	LSL $4, R1
-	MOVD panels_base+88(FP), R8
-	MOVD ahead+112(FP), R1
-	ADD R8, R1, R1
+	ADD $64, R8
 loop1:
 	PRFM 0(R1), PLDL2KEEP
 	FMOVQ 0(R8), F27
@@ -3969,294 +3423,165 @@ loop1:
 	MOVD scales_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
+	VLD1R (R1), [V28.S4]
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	FMOVQ 0(R8), F27
 	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
+	FMOVQ 64(R8), F27
+	WORD $0x4e3ccc7b // fmla v27.4s, v3.4s, v28.4s
+	FMOVQ F27, 0(R2)
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	FMOVQ 16(R8), F27
 	WORD $0x6e3bdc84 // fmul v4.4s, v4.4s, v27.4s
+	FMOVQ 80(R8), F27
+	WORD $0x4e3ccc9b // fmla v27.4s, v4.4s, v28.4s
+	FMOVQ F27, 16(R2)
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	FMOVQ 32(R8), F27
 	WORD $0x6e3bdca5 // fmul v5.4s, v5.4s, v27.4s
+	FMOVQ 96(R8), F27
+	WORD $0x4e3cccbb // fmla v27.4s, v5.4s, v28.4s
+	FMOVQ F27, 32(R2)
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 48(R8), F27
 	WORD $0x6e3bdcc6 // fmul v6.4s, v6.4s, v27.4s
-	FMOVQ 128(R8), F27
-	FMOVQ 64(R8), F28
-	ADD $4, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	VLD1R (R1), [V29.S4]
-	WORD $0x4e3dcc7b // fmla v27.4s, v3.4s, v29.4s
-	FMOVQ F27, 0(R2)
-	FMOVQ 144(R8), F27
-	FMOVQ 80(R8), F28
-	ADD $4, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	VLD1R (R1), [V29.S4]
-	WORD $0x4e3dcc9b // fmla v27.4s, v4.4s, v29.4s
-	FMOVQ F27, 16(R2)
-	FMOVQ 160(R8), F27
-	FMOVQ 96(R8), F28
-	ADD $4, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	VLD1R (R1), [V29.S4]
-	WORD $0x4e3dccbb // fmla v27.4s, v5.4s, v29.4s
-	FMOVQ F27, 32(R2)
-	FMOVQ 176(R8), F27
-	FMOVQ 112(R8), F28
-	ADD $4, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	VLD1R (R1), [V29.S4]
-	WORD $0x4e3dccdb // fmla v27.4s, v6.4s, v29.4s
+	FMOVQ 112(R8), F27
+	WORD $0x4e3cccdb // fmla v27.4s, v6.4s, v28.4s
 	FMOVQ F27, 48(R2)
 	ADD R0, R2, R2
+	ADD $4, R1, R16
+	VLD1R (R16), [V28.S4]
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 0(R8), F27
 	WORD $0x6e3bdce7 // fmul v7.4s, v7.4s, v27.4s
+	FMOVQ 64(R8), F27
+	WORD $0x4e3cccfb // fmla v27.4s, v7.4s, v28.4s
+	FMOVQ F27, 0(R2)
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	FMOVQ 16(R8), F27
 	WORD $0x6e3bdd08 // fmul v8.4s, v8.4s, v27.4s
+	FMOVQ 80(R8), F27
+	WORD $0x4e3ccd1b // fmla v27.4s, v8.4s, v28.4s
+	FMOVQ F27, 16(R2)
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
 	FMOVQ 32(R8), F27
 	WORD $0x6e3bdd29 // fmul v9.4s, v9.4s, v27.4s
+	FMOVQ 96(R8), F27
+	WORD $0x4e3ccd3b // fmla v27.4s, v9.4s, v28.4s
+	FMOVQ F27, 32(R2)
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	FMOVQ 48(R8), F27
 	WORD $0x6e3bdd4a // fmul v10.4s, v10.4s, v27.4s
-	FMOVQ 128(R8), F27
-	FMOVQ 64(R8), F28
-	ADD $12, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dccfb // fmla v27.4s, v7.4s, v29.4s
-	FMOVQ F27, 0(R2)
-	FMOVQ 144(R8), F27
-	FMOVQ 80(R8), F28
-	ADD $12, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcd1b // fmla v27.4s, v8.4s, v29.4s
-	FMOVQ F27, 16(R2)
-	FMOVQ 160(R8), F27
-	FMOVQ 96(R8), F28
-	ADD $12, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcd3b // fmla v27.4s, v9.4s, v29.4s
-	FMOVQ F27, 32(R2)
-	FMOVQ 176(R8), F27
-	FMOVQ 112(R8), F28
-	ADD $12, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $8, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcd5b // fmla v27.4s, v10.4s, v29.4s
+	FMOVQ 112(R8), F27
+	WORD $0x4e3ccd5b // fmla v27.4s, v10.4s, v28.4s
 	FMOVQ F27, 48(R2)
 	ADD R0, R2, R2
+	ADD $8, R1, R16
+	VLD1R (R16), [V28.S4]
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	FMOVQ 0(R8), F27
 	WORD $0x6e3bdd6b // fmul v11.4s, v11.4s, v27.4s
+	FMOVQ 64(R8), F27
+	WORD $0x4e3ccd7b // fmla v27.4s, v11.4s, v28.4s
+	FMOVQ F27, 0(R2)
 	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
 	FMOVQ 16(R8), F27
 	WORD $0x6e3bdd8c // fmul v12.4s, v12.4s, v27.4s
+	FMOVQ 80(R8), F27
+	WORD $0x4e3ccd9b // fmla v27.4s, v12.4s, v28.4s
+	FMOVQ F27, 16(R2)
 	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
 	FMOVQ 32(R8), F27
 	WORD $0x6e3bddad // fmul v13.4s, v13.4s, v27.4s
+	FMOVQ 96(R8), F27
+	WORD $0x4e3ccdbb // fmla v27.4s, v13.4s, v28.4s
+	FMOVQ F27, 32(R2)
 	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
 	FMOVQ 48(R8), F27
 	WORD $0x6e3bddce // fmul v14.4s, v14.4s, v27.4s
-	FMOVQ 128(R8), F27
-	FMOVQ 64(R8), F28
-	ADD $20, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcd7b // fmla v27.4s, v11.4s, v29.4s
-	FMOVQ F27, 0(R2)
-	FMOVQ 144(R8), F27
-	FMOVQ 80(R8), F28
-	ADD $20, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcd9b // fmla v27.4s, v12.4s, v29.4s
-	FMOVQ F27, 16(R2)
-	FMOVQ 160(R8), F27
-	FMOVQ 96(R8), F28
-	ADD $20, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcdbb // fmla v27.4s, v13.4s, v29.4s
-	FMOVQ F27, 32(R2)
-	FMOVQ 176(R8), F27
-	FMOVQ 112(R8), F28
-	ADD $20, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $16, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcddb // fmla v27.4s, v14.4s, v29.4s
+	FMOVQ 112(R8), F27
+	WORD $0x4e3ccddb // fmla v27.4s, v14.4s, v28.4s
 	FMOVQ F27, 48(R2)
 	ADD R0, R2, R2
+	ADD $12, R1, R16
+	VLD1R (R16), [V28.S4]
 	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
 	FMOVQ 0(R8), F27
 	WORD $0x6e3bddef // fmul v15.4s, v15.4s, v27.4s
+	FMOVQ 64(R8), F27
+	WORD $0x4e3ccdfb // fmla v27.4s, v15.4s, v28.4s
+	FMOVQ F27, 0(R2)
 	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
 	FMOVQ 16(R8), F27
 	WORD $0x6e3bde10 // fmul v16.4s, v16.4s, v27.4s
+	FMOVQ 80(R8), F27
+	WORD $0x4e3cce1b // fmla v27.4s, v16.4s, v28.4s
+	FMOVQ F27, 16(R2)
 	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
 	FMOVQ 32(R8), F27
 	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
+	FMOVQ 96(R8), F27
+	WORD $0x4e3cce3b // fmla v27.4s, v17.4s, v28.4s
+	FMOVQ F27, 32(R2)
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	FMOVQ 48(R8), F27
 	WORD $0x6e3bde52 // fmul v18.4s, v18.4s, v27.4s
-	FMOVQ 128(R8), F27
-	FMOVQ 64(R8), F28
-	ADD $28, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcdfb // fmla v27.4s, v15.4s, v29.4s
-	FMOVQ F27, 0(R2)
-	FMOVQ 144(R8), F27
-	FMOVQ 80(R8), F28
-	ADD $28, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dce1b // fmla v27.4s, v16.4s, v29.4s
-	FMOVQ F27, 16(R2)
-	FMOVQ 160(R8), F27
-	FMOVQ 96(R8), F28
-	ADD $28, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dce3b // fmla v27.4s, v17.4s, v29.4s
-	FMOVQ F27, 32(R2)
-	FMOVQ 176(R8), F27
-	FMOVQ 112(R8), F28
-	ADD $28, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $24, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dce5b // fmla v27.4s, v18.4s, v29.4s
+	FMOVQ 112(R8), F27
+	WORD $0x4e3cce5b // fmla v27.4s, v18.4s, v28.4s
 	FMOVQ F27, 48(R2)
 	ADD R0, R2, R2
+	ADD $16, R1, R16
+	VLD1R (R16), [V28.S4]
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	FMOVQ 0(R8), F27
 	WORD $0x6e3bde73 // fmul v19.4s, v19.4s, v27.4s
+	FMOVQ 64(R8), F27
+	WORD $0x4e3cce7b // fmla v27.4s, v19.4s, v28.4s
+	FMOVQ F27, 0(R2)
 	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
 	FMOVQ 16(R8), F27
 	WORD $0x6e3bde94 // fmul v20.4s, v20.4s, v27.4s
+	FMOVQ 80(R8), F27
+	WORD $0x4e3cce9b // fmla v27.4s, v20.4s, v28.4s
+	FMOVQ F27, 16(R2)
 	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
 	FMOVQ 32(R8), F27
 	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
+	FMOVQ 96(R8), F27
+	WORD $0x4e3ccebb // fmla v27.4s, v21.4s, v28.4s
+	FMOVQ F27, 32(R2)
 	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
 	FMOVQ 48(R8), F27
 	WORD $0x6e3bded6 // fmul v22.4s, v22.4s, v27.4s
-	FMOVQ 128(R8), F27
-	FMOVQ 64(R8), F28
-	ADD $36, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dce7b // fmla v27.4s, v19.4s, v29.4s
-	FMOVQ F27, 0(R2)
-	FMOVQ 144(R8), F27
-	FMOVQ 80(R8), F28
-	ADD $36, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dce9b // fmla v27.4s, v20.4s, v29.4s
-	FMOVQ F27, 16(R2)
-	FMOVQ 160(R8), F27
-	FMOVQ 96(R8), F28
-	ADD $36, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcebb // fmla v27.4s, v21.4s, v29.4s
-	FMOVQ F27, 32(R2)
-	FMOVQ 176(R8), F27
-	FMOVQ 112(R8), F28
-	ADD $36, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $32, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcedb // fmla v27.4s, v22.4s, v29.4s
+	FMOVQ 112(R8), F27
+	WORD $0x4e3ccedb // fmla v27.4s, v22.4s, v28.4s
 	FMOVQ F27, 48(R2)
 	ADD R0, R2, R2
+	ADD $20, R1, R16
+	VLD1R (R16), [V28.S4]
 	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
 	FMOVQ 0(R8), F27
 	WORD $0x6e3bdef7 // fmul v23.4s, v23.4s, v27.4s
+	FMOVQ 64(R8), F27
+	WORD $0x4e3ccefb // fmla v27.4s, v23.4s, v28.4s
+	FMOVQ F27, 0(R2)
 	WORD $0x4e21db18 // scvtf v24.4s, v24.4s
 	FMOVQ 16(R8), F27
 	WORD $0x6e3bdf18 // fmul v24.4s, v24.4s, v27.4s
+	FMOVQ 80(R8), F27
+	WORD $0x4e3ccf1b // fmla v27.4s, v24.4s, v28.4s
+	FMOVQ F27, 16(R2)
 	WORD $0x4e21db39 // scvtf v25.4s, v25.4s
 	FMOVQ 32(R8), F27
 	WORD $0x6e3bdf39 // fmul v25.4s, v25.4s, v27.4s
+	FMOVQ 96(R8), F27
+	WORD $0x4e3ccf3b // fmla v27.4s, v25.4s, v28.4s
+	FMOVQ F27, 32(R2)
 	WORD $0x4e21db5a // scvtf v26.4s, v26.4s
 	FMOVQ 48(R8), F27
 	WORD $0x6e3bdf5a // fmul v26.4s, v26.4s, v27.4s
-	FMOVQ 128(R8), F27
-	FMOVQ 64(R8), F28
-	ADD $44, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $40, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcefb // fmla v27.4s, v23.4s, v29.4s
-	FMOVQ F27, 0(R2)
-	FMOVQ 144(R8), F27
-	FMOVQ 80(R8), F28
-	ADD $44, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $40, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf1b // fmla v27.4s, v24.4s, v29.4s
-	FMOVQ F27, 16(R2)
-	FMOVQ 160(R8), F27
-	FMOVQ 96(R8), F28
-	ADD $44, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $40, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf3b // fmla v27.4s, v25.4s, v29.4s
-	FMOVQ F27, 32(R2)
-	FMOVQ 176(R8), F27
-	FMOVQ 112(R8), F28
-	ADD $44, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
-	ADD $40, R1, R16
-	VLD1R (R16), [V29.S4]
-	WORD $0x4e3dcf5b // fmla v27.4s, v26.4s, v29.4s
+	FMOVQ 112(R8), F27
+	WORD $0x4e3ccf5b // fmla v27.4s, v26.4s, v28.4s
 	FMOVQ F27, 48(R2)
 	ADD R0, R2, R2
 	RET

@@ -10,27 +10,27 @@ package kernel
 //go:generate go run ./gen
 
 // Align divides every row length that the kernels accept.
-const Align = 64
+const Align = mixed * panelColumns
 
 // A Set is the primitives of one instruction set.
 type Set struct {
 	Name string
 
-	lanes       int  // float32 values in a vector
-	tileColumns int  // columns that one call of multiply yields
-	unsigned    bool // activations are stored as q+128, which VNNI demands
+	lanes       int     // float32 values in a vector
+	tileColumns int     // columns that one call of multiply yields
+	zero        float32 // how a zero activation is stored: VNNI demands 128
 
 	multiply  []multiplyFunc // by number of rows, from one
 	product   [2]productFunc // by number of vectors in a row, from one
-	quantize  func(dst []byte, x []float32, zero float32) (scale, middle float32)
+	quantize  func(dst []byte, x, rotated []float32, zero float32) (scale float32)
 	transpose func(dst, src []float32, stride int)
 	softmax   func(x []float32, rows int)
-	layerNorm func(x, delta, gain, bias []float32, epsilon float32)
+	layerNorm func(x, factors, delta, gain, bias []float32, epsilon float32)
 	gelu      func(x []float32)
 }
 
 // A multiplyFunc computes one tile of an int8 product from rows of the given
-// depth, their scale and offset pairs, and panels of a [Matrix]. While it runs
+// depth, their scales, and panels of a [Matrix]. While it runs
 // it prefetches 16*depth bytes that start ahead bytes after the panels do.
 type multiplyFunc func(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
 
@@ -44,9 +44,9 @@ func Available() []*Set {
 	return append(accelerated(), portable())
 }
 
-// LayerNorm adds delta to the row x and normalises the sum in place.
-func (s *Set) LayerNorm(x, delta, gain, bias []float32, epsilon float32) {
-	s.layerNorm(x, delta[:len(x)], gain[:len(x)], bias[:len(x)], epsilon)
+// LayerNorm sets the row x to x*factors + delta, normalised.
+func (s *Set) LayerNorm(x, factors, delta, gain, bias []float32, epsilon float32) {
+	s.layerNorm(x, factors[:len(x)], delta[:len(x)], gain[:len(x)], bias[:len(x)], epsilon)
 }
 
 // GELU applies the Gaussian error linear unit to x in place.

@@ -56,7 +56,7 @@ func exactLinear(x, weights, bias []float32) (dst []float32) {
 
 func TestLinearAgreesWithPortableAndExact(t *testing.T) {
 	eachSet(t, func(t *testing.T, s *Set, rng *rand.Rand) {
-		for _, shape := range [][2]int{{64, 64}, {384, 192}, {1536, 128}} {
+		for _, shape := range [][2]int{{128, 128}, {384, 256}, {1536, 128}} {
 			depth, columns := shape[0], shape[1]
 			weights, bias := normal(rng, depth*columns, 1/math.Sqrt(float64(depth))), normal(rng, columns, 1)
 			m := Pack(weights, bias)
@@ -71,18 +71,17 @@ func TestLinearAgreesWithPortableAndExact(t *testing.T) {
 	})
 }
 
-// Whole numbers from -127 to 127 survive quantisation, so the product must be
-// exact. The extremes would saturate a careless AVX2 kernel.
+// Activations and weights of 127 or -127 throughout would saturate a careless
+// AVX2 kernel. The rotation makes them so from a value in every eighth place.
 func TestLinearIsExactAtTheExtremes(t *testing.T) {
 	eachSet(t, func(t *testing.T, s *Set, rng *rand.Rand) {
-		const depth, columns, rows = 384, 64, 7
+		const depth, columns, rows = 384, 128, 7
 		extremes := func(n int) []float32 {
 			values := make([]float32, n*depth)
 			for i := range values {
-				values[i] = []float32{127, -127, float32(rng.IntN(255) - 127)}[i/depth%3]
-			}
-			for i := 0; i < len(values); i += depth {
-				values[i], values[i+1] = 127, -127
+				if i%Align < panelColumns {
+					values[i] = []float32{127, -127, float32(rng.IntN(2)*254 - 127)}[i/depth%3]
+				}
 			}
 			return values
 		}
@@ -91,12 +90,11 @@ func TestLinearIsExactAtTheExtremes(t *testing.T) {
 	})
 }
 
-func TestLinearOfAConstantRow(t *testing.T) {
+func TestLinearOfZeros(t *testing.T) {
 	eachSet(t, func(t *testing.T, s *Set, rng *rand.Rand) {
-		weights, bias := normal(rng, 64*64, 0.1), normal(rng, 64, 1)
-		clear(weights[:64])
-		x := append(make([]float32, 64), slices.Repeat([]float32{3}, 64)...)
-		near(t, "product", linear(s, x, Pack(weights, bias)), exactLinear(x, weights, bias), 0.06)
+		weights, bias := normal(rng, Align*Align, 0.1), normal(rng, Align, 1)
+		clear(weights[:Align])
+		near(t, "product", linear(s, make([]float32, Align), Pack(weights, bias)), bias, 0)
 	})
 }
 
@@ -104,9 +102,9 @@ func TestLayerNormAgreesWithPortable(t *testing.T) {
 	eachSet(t, func(t *testing.T, s *Set, rng *rand.Rand) {
 		for _, deviation := range []float64{0, 0.01, 1, 300} {
 			got, delta, gain, bias := normal(rng, 384, deviation), normal(rng, 384, deviation), normal(rng, 384, 1), normal(rng, 384, 1)
-			want := slices.Clone(got)
-			s.LayerNorm(got, delta, gain, bias, 1e-12)
-			portable().LayerNorm(want, delta, gain, bias, 1e-12)
+			want, factors := slices.Clone(got), normal(rng, 384, 1)
+			s.LayerNorm(got, factors, delta, gain, bias, 1e-12)
+			portable().LayerNorm(want, factors, delta, gain, bias, 1e-12)
 			near(t, fmt.Sprint("deviation ", deviation), got, want, 1e-4)
 		}
 	})
@@ -114,7 +112,7 @@ func TestLayerNormAgreesWithPortable(t *testing.T) {
 
 func TestGELUAgreesWithPortable(t *testing.T) {
 	eachSet(t, func(t *testing.T, s *Set, rng *rand.Rand) {
-		got := append(normal(rng, 64*100, 2), normal(rng, 64, 200)...)
+		got := append(normal(rng, 50*Align, 2), normal(rng, Align, 200)...)
 		want := slices.Clone(got)
 		s.GELU(got)
 		portable().GELU(want)

@@ -10,14 +10,14 @@ import (
 // cache line and the widest vector.
 const panelColumns = 16
 
-// A Matrix is the weights and bias of a linear layer, quantised to int8 with
-// one scale for each output column.
+// A Matrix is the weights and bias of a linear layer, rotated like the
+// activations in [Rows] and quantised to int8 with a scale for each column.
 //
 // Data is a series of panels, the same for every instruction set. A panel is
 //
+//	start   [16]int32 // -128 times the column's sum, which cancels VNNI's offset
 //	weights [Depth/4][16][4]int8
 //	scale   [16]float32
-//	sum     [16]float32 // of the column's weights, to apply a row's offset
 //	bias    [16]float32
 type Matrix struct {
 	Data           []byte
@@ -26,89 +26,104 @@ type Matrix struct {
 
 func panelSize(depth int) int { return panelColumns * (depth + 3*4) }
 
-// trailer returns the three float rows that end a panel.
-func trailer(panel []byte, depth int) (scale, sum, bias []float32) {
-	t := panel[panelColumns*depth : panelSize(depth)]
-	f := unsafe.Slice((*float32)(unsafe.Pointer(&t[0])), 3*panelColumns)
-	return f[:panelColumns], f[panelColumns : 2*panelColumns], f[2*panelColumns:]
+type panel struct {
+	start       *[panelColumns]int32
+	weights     []byte
+	scale, bias *[panelColumns]float32
+}
+
+func panelOf(data []byte, depth int) panel {
+	const line = 4 * panelColumns
+	end := len(data[:panelSize(depth)]) - 2*line
+	return panel{
+		start:   (*[panelColumns]int32)(unsafe.Pointer(&data[0])),
+		weights: data[line:end],
+		scale:   (*[panelColumns]float32)(unsafe.Pointer(&data[end])),
+		bias:    (*[panelColumns]float32)(unsafe.Pointer(&data[end+line])),
+	}
 }
 
 // Pack quantises a linear layer whose weights hold one output after another.
 func Pack(weights, bias []float32) Matrix {
 	m := Matrix{Columns: len(bias), Depth: len(weights) / len(bias)}
 	m.Data = make([]byte, m.Columns/panelColumns*panelSize(m.Depth))
-	q := make([]byte, m.Depth)
+	q, rotated := make([]byte, m.Depth), make([]float32, m.Depth)
 	for c := range m.Columns {
-		panel, lane := m.Data[c/panelColumns*panelSize(m.Depth):], c%panelColumns
-		scale := Narrow(q, weights[c*m.Depth:][:m.Depth])
-		total := 0
+		p, lane := panelOf(m.Data[c/panelColumns*panelSize(m.Depth):], m.Depth), c%panelColumns
+		// Rotating both factors multiplies their product by the number mixed.
+		p.scale[lane] = quantizeGo(q, weights[c*m.Depth:][:m.Depth], rotated, 0) / mixed
+		p.bias[lane] = bias[c]
 		for d, v := range q {
-			panel[d/4*4*panelColumns+lane*4+d%4] = v
-			total += int(int8(v))
+			p.weights[d/4*4*panelColumns+lane*4+d%4] = v
+			p.start[lane] -= 128 * int32(int8(v))
 		}
-		scales, sums, biases := trailer(panel, m.Depth)
-		scales[lane], sums[lane], biases[lane] = scale, scale*float32(total), bias[c]
 	}
 	return m
 }
 
-// Narrow quantises weights of any length to int8 in -127..127 and returns the
-// scale that restores them. Every machine gives the same bytes.
-func Narrow(dst []byte, weights []float32) (scale float32) {
+// Narrow quantises values of any length to int8 in -127..127 and returns the
+// scale that restores them.
+func Narrow(dst []byte, values []float32) (scale float32) {
 	peak := float32(tiny)
-	for _, w := range weights {
-		if a := abs(w); a > peak {
+	for _, v := range values {
+		if a := abs(v); a > peak {
 			peak = a
 		}
 	}
 	factor := 127 / peak
-	for i, w := range weights {
-		dst[i] = byte(int8(math.RoundToEven(float64(w * factor))))
+	for i, v := range values {
+		dst[i] = byte(int8(math.RoundToEven(float64(v * factor))))
 	}
-	return peak / 127
+	return peak * (1.0 / 127)
 }
 
-// Rows holds activations quantised to eight bits. Each row has its own scale
-// and offset, so an outlier coarsens one token only, and a text's vector does
-// not depend on what it was batched with.
+// Rows holds activations quantised to eight bits.
+//
+// A few of BERT's activations are fifty times the size of the rest, and would
+// leave those only a few steps. So each row has a scale of its own, and is first
+// rotated by a small Hadamard transform, which spreads an outlier over several
+// values. A row's result never depends on the other rows.
 type Rows struct {
-	data   []byte
-	scales []float32 // scale and offset of each row
-	depth  int
+	data            []byte
+	scales, rotated []float32
+	depth           int
+}
+
+// Resize makes a buffer n long, with undefined content, and returns it.
+func Resize[T any](buffer *[]T, n int) []T {
+	*buffer = slices.Grow((*buffer)[:0], n)[:n]
+	return *buffer
 }
 
 // Quantize fills dst with the rows of x, reusing its memory.
 func (s *Set) Quantize(dst *Rows, x []float32, depth int) {
-	n := len(x) / depth
 	dst.depth = depth
-	dst.data = slices.Grow(dst.data[:0], len(x))[:len(x)]
-	dst.scales = slices.Grow(dst.scales[:0], 2*n)[:2*n]
-	var zero float32
-	if s.unsigned {
-		zero = 128
-	}
-	for i := range n {
-		scale, middle := s.quantize(dst.data[i*depth:][:depth], x[i*depth:][:depth], zero)
-		dst.scales[2*i], dst.scales[2*i+1] = scale, middle-zero*scale
+	Resize(&dst.data, len(x))
+	Resize(&dst.rotated, depth)
+	for i := range Resize(&dst.scales, len(x)/depth) {
+		dst.scales[i] = s.quantize(dst.data[i*depth:][:depth], x[i*depth:][:depth], dst.rotated, s.zero)
 	}
 }
 
 // Linear sets dst to rows times m, plus m's bias.
 func (s *Set) Linear(dst []float32, rows *Rows, m Matrix) {
-	n := len(rows.scales) / 2
+	n := len(rows.scales)
 	if rows.depth != m.Depth || len(dst) < n*m.Columns {
 		panic("kernel: shapes do not match")
 	}
 	tiles := (n + len(s.multiply) - 1) / len(s.multiply)
+	low, taller := n/tiles, n%tiles
 	size := s.tileColumns / panelColumns * panelSize(m.Depth)
-	for c := 0; c < m.Columns; c += s.tileColumns {
-		panels := m.Data[c/s.tileColumns*size:][:size]
-		// The weights exceed the inner caches, so the first tiles of these
-		// columns fetch those of the next, a panel each.
+	for c, data := 0, m.Data; c < m.Columns; c, data = c+s.tileColumns, data[size:] {
 		for t, r := 0, 0; t < tiles; t++ {
-			height := (n - r + tiles - t - 1) / (tiles - t)
+			height := low
+			if t < taller {
+				height++
+			}
+			// The weights exceed the inner caches, so the first tiles of these
+			// columns fetch those of the next, a panel each.
 			ahead := min(size+t*panelSize(m.Depth), 2*size-panelSize(m.Depth))
-			s.multiply[height-1](dst[r*m.Columns+c:], m.Columns, rows.data[r*m.Depth:], m.Depth, rows.scales[2*r:], panels, ahead)
+			s.multiply[height-1](dst[r*m.Columns+c:], m.Columns, rows.data[r*m.Depth:], m.Depth, rows.scales[r:], data[:size], ahead)
 			r += height
 		}
 	}

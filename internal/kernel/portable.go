@@ -5,7 +5,10 @@ import "math"
 const (
 	portableLanes = 4
 
-	// tiny keeps the scale of a constant row from being zero.
+	// mixed is the number of values, a panel's width apart, that the rotation mixes.
+	mixed = 8
+
+	// tiny keeps the scale of an empty row from being zero.
 	tiny = 1e-20
 )
 
@@ -29,23 +32,23 @@ func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^
 // multiplyGo handles one or two rows. The two share each multiplication, as
 // the halves of a 64-bit integer.
 func multiplyGo(height int) multiplyFunc {
-	return func(dst []float32, stride int, rows []byte, depth int, scales []float32, panel []byte, _ int) {
+	return func(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, _ int) {
+		p := panelOf(panels, depth)
 		var pairs [panelColumns]int64
 		upper, lower := rows[(height-1)*depth:][:depth], rows[:depth]
 		pair := func(d int) int64 { return int64(int8(upper[d]))<<32 + int64(int8(lower[d])) }
 		for d := 0; d < depth; d += 4 {
 			a0, a1, a2, a3 := pair(d), pair(d+1), pair(d+2), pair(d+3)
-			w := (*[4 * panelColumns]byte)(panel[d*panelColumns:])
+			w := (*[4 * panelColumns]byte)(p.weights[d*panelColumns:])
 			for c := range pairs {
 				pairs[c] += a0*int64(int8(w[4*c])) + a1*int64(int8(w[4*c+1])) + a2*int64(int8(w[4*c+2])) + a3*int64(int8(w[4*c+3]))
 			}
 		}
-		scale, sum, bias := trailer(panel, depth)
-		for c, p := range pairs {
+		for c, both := range pairs {
 			for r := range height {
-				dot := int32(p)
-				p = (p - int64(dot)) >> 32
-				dst[r*stride+c] = float32(dot)*scale[c]*scales[2*r] + (sum[c]*scales[2*r+1] + bias[c])
+				dot := int32(both)
+				both = (both - int64(dot)) >> 32
+				dst[r*stride+c] = float32(dot)*p.scale[c]*scales[r] + p.bias[c]
 			}
 		}
 	}
@@ -66,18 +69,19 @@ func productGo(vectors int) productFunc {
 	}
 }
 
-// quantizeGo maps the range of x to -127..127 and adds zero.
-func quantizeGo(dst []byte, x []float32, zero float32) (scale, middle float32) {
-	lo, hi := x[0], x[0]
-	for _, v := range x {
-		lo, hi = min(lo, v), max(hi, v)
+// quantizeGo rotates x and maps the result to -127..127. The sets that need a
+// zero other than 0 add it.
+func quantizeGo(dst []byte, x, rotated []float32, _ float32) (scale float32) {
+	copy(rotated, x)
+	for distance := panelColumns; distance < Align; distance *= 2 {
+		for start := 0; start < len(x); start += 2 * distance {
+			a, b := rotated[start:][:distance], rotated[start+distance:][:distance]
+			for i := range a {
+				a[i], b[i] = a[i]+b[i], a[i]-b[i]
+			}
+		}
 	}
-	scale, middle = max(hi-lo, tiny)*(1.0/254), (hi+lo)*0.5
-	factor := 1 / scale
-	for i, v := range x {
-		dst[i] = byte(int32(math.RoundToEven(float64((v-middle)*factor + zero))))
-	}
-	return scale, middle
+	return Narrow(dst, rotated)
 }
 
 // transposeGo turns a square of one vector by one vector. The rows of dst are
@@ -108,10 +112,10 @@ func softmaxGo(x []float32, rows int) {
 	}
 }
 
-func layerNormGo(x, delta, gain, bias []float32, epsilon float32) {
+func layerNormGo(x, factors, delta, gain, bias []float32, epsilon float32) {
 	var mean, variance float32
 	for i := range x {
-		x[i] += delta[i]
+		x[i] = x[i]*factors[i] + delta[i]
 		mean += x[i]
 	}
 	mean /= float32(len(x))

@@ -8,8 +8,8 @@ func arm64Sets(out *output) []set {
 		m.registers = append(m.registers, reg(fmt.Sprintf("R%d", i)))
 	}
 	return []set{
-		{"NEONDot", "neon-dot", m, 6, 4, false, func() dotter { return neonDot{m, m.newVec()} }},
-		{"NEON", "neon", m, 6, 4, false, func() dotter { return wideningDot{neonDot{m, m.newVec()}, m.newVec()} }},
+		{"NEONDot", "neon-dot", m, 6, 4, 0, func() dotter { return neonDot{m, m.newVec()} }},
+		{"NEON", "neon", m, 6, 4, 0, func() dotter { return wideningDot{neonDot{m, m.newVec()}, m.newVec()} }},
 	}
 }
 

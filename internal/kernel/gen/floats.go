@@ -53,40 +53,48 @@ func reduce(m machine, o op, list []vec) vec {
 }
 
 func quantize(m machine) {
-	m.begin("quantize"+m.shape().name, "(dst []byte, x []float32, zero float32) (scale float32, middle float32)")
-	x, t := several(ways, m.newVec), m.newVec()
-	lows := several(ways, func() vec { return constant(m, math.Inf(1)) })
-	highs := several(ways, func() vec { return constant(m, math.Inf(-1)) })
-	sweep(m, ways, []string{"x"}, func(address func(int, int) mem) {
-		for i, v := range x {
-			m.load(v, address(0, i))
-			m.do(minimum, lows[i], lows[i], v)
-			m.do(maximum, highs[i], highs[i], v)
+	const mixed = 8
+	m.begin("quantize"+m.shape().name, "(dst []byte, x []float32, rotated []float32, zero float32) (scale float32)")
+	x, spare, peaks, magnitude := several(mixed, m.newVec), m.newVec(), zeros(m, ways), m.newVec()
+	m.constant(magnitude, math.MaxInt32)
+	apart := panelColumns / m.shape().lanes // vectors between the values that are mixed
+	sweep(m, mixed*apart, []string{"x", "rotated"}, func(address func(int, int) mem) {
+		for first := range apart {
+			for i, v := range x {
+				m.load(v, address(0, first+i*apart))
+			}
+			for distance := 1; distance < mixed; distance *= 2 {
+				for i := range x {
+					if i&distance == 0 {
+						m.do(add, spare, x[i], x[i+distance])
+						m.do(sub, x[i+distance], x[i], x[i+distance])
+						x[i], spare = spare, x[i]
+					}
+				}
+			}
+			for i, v := range x {
+				m.store(address(1, first+i*apart), v)
+				m.do(and, v, v, magnitude)
+				m.do(maximum, peaks[i%ways], peaks[i%ways], v)
+			}
 		}
 	})
-	lo, hi := reduce(m, minimum, lows), reduce(m, maximum, highs)
-	scale, middle, factor, zero := lows[1], lows[2], lows[3], highs[1]
-	with := func(o op, v vec, value float32) {
-		m.constant(t, math.Float32bits(value))
-		m.do(o, v, v, t)
+	peak, factor, zero := reduce(m, maximum, peaks), peaks[1], peaks[2]
+	with := func(o op, dst vec, value float32) {
+		m.constant(spare, math.Float32bits(value))
+		m.do(o, dst, spare, peak)
 	}
-	m.do(sub, scale, hi, lo)
-	with(maximum, scale, 1e-20)
-	with(mul, scale, 1.0/254)
-	m.do(add, middle, hi, lo)
-	with(mul, middle, 0.5)
-	m.constant(factor, math.Float32bits(1))
-	m.do(div, factor, factor, scale)
+	with(maximum, peak, 1e-20)
+	with(div, factor, 127)
+	with(mul, peak, 1.0/127)
+	m.result("scale", peak)
 	m.broadcastArg(zero, "zero")
-	m.result("scale", scale)
-	m.result("middle", middle)
 
 	dst := m.newReg()
 	m.arg(dst, "dst_base")
-	sweep(m, ways, []string{"x"}, func(address func(int, int) mem) {
-		for i, v := range x {
+	sweep(m, ways, []string{"rotated"}, func(address func(int, int) mem) {
+		for i, v := range x[:ways] {
 			m.load(v, address(0, i))
-			m.do(sub, v, v, middle)
 			m.horner(v, factor, zero)
 			m.do(toInt, v, v)
 		}
@@ -155,7 +163,7 @@ func softmax(m machine) {
 }
 
 func layerNorm(m machine) {
-	m.begin("layerNorm"+m.shape().name, "(x []float32, delta []float32, gain []float32, bias []float32, epsilon float32)")
+	m.begin("layerNorm"+m.shape().name, "(x []float32, factors []float32, delta []float32, gain []float32, bias []float32, epsilon float32)")
 	x, t, u, share, n := m.newVec(), m.newVec(), m.newVec(), constant(m, 1), m.newReg()
 	m.arg(n, "x_len")
 	m.broadcastReg(t, n)
@@ -164,11 +172,12 @@ func layerNorm(m machine) {
 
 	// The mean is small beside the spread, so one pass is accurate enough.
 	sums, squares := zeros(m, ways), zeros(m, ways)
-	sweep(m, ways, []string{"x", "delta"}, func(address func(int, int) mem) {
+	sweep(m, ways, []string{"x", "factors", "delta"}, func(address func(int, int) mem) {
 		for i := range ways {
 			m.load(x, address(0, i))
 			m.load(t, address(1, i))
-			m.do(add, x, x, t)
+			m.load(u, address(2, i))
+			m.horner(x, t, u)
 			m.do(add, sums[i], sums[i], x)
 			m.do(mulAdd, squares[i], x, x)
 			m.store(address(0, i), x)

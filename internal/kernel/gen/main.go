@@ -21,7 +21,7 @@ type set struct {
 	name, label   string
 	machine       machine
 	rows, vectors int
-	unsigned      bool
+	zero          int // how a zero activation is stored
 	dot           func() dotter
 }
 
@@ -71,7 +71,7 @@ func new%s() *Set {
 		Name: %q,
 		lanes: %d,
 		tileColumns: %d,
-		unsigned: %t,
+		zero: %d,
 		multiply: []multiplyFunc{%s},
 		product: [2]productFunc{product1%[7]s, product2%[7]s},
 		quantize: quantize%[7]s,
@@ -81,5 +81,5 @@ func new%s() *Set {
 		gelu: gelu%[7]s,
 	}
 }
-`, s.name, s.label, shape.lanes, s.vectors*shape.lanes, s.unsigned, strings.Join(tiles, ", "), shape.name)
+`, s.name, s.label, shape.lanes, s.vectors*shape.lanes, s.zero, strings.Join(tiles, ", "), shape.name)
 }

@@ -15,7 +15,7 @@ func multiply(s set, name string, height int) {
 	lanes := m.shape().lanes
 	m.begin(name, "(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)")
 	d := s.dot()
-	sums := several(height, func() []vec { return zeros(m, s.vectors) })
+	sums := several(height, func() []vec { return several(s.vectors, m.newVec) })
 	weights := several(s.vectors, m.newVec)
 
 	count, ahead := m.newReg(), m.newReg()
@@ -28,6 +28,16 @@ func multiply(s set, name string, height int) {
 	m.arg(ahead, "ahead")
 	m.addReg(ahead, ahead, panels[0])
 	column := func(v, offset int) mem { return at(panels[v*lanes/panelColumns], offset+v*lanes%panelColumns*4) }
+	for _, row := range sums {
+		for v, sum := range row {
+			if s.zero == 0 {
+				m.do(xor, sum, sum, sum)
+			} else {
+				m.load(sum, column(v, 0))
+			}
+		}
+	}
+	advance(m, panelStep, panels...)
 
 	loop := m.label()
 	for step := range unroll {
@@ -46,27 +56,19 @@ func multiply(s set, name string, height int) {
 	advance(m, panelStep*unroll, append(panels, ahead)...)
 	m.countDown(count, 4*unroll, loop)
 
-	// The panel pointers have reached the scales, sums and biases.
+	// The panel pointers have reached the scales and biases.
 	dst, stride, scales := rows[0], count, ahead
 	m.arg(dst, "dst_base")
 	m.arg(scales, "scales_base")
 	strideArg(m, stride, "stride")
-	if len(weights) < 3 {
-		weights = append(weights, m.newVec())
-	}
-	t, u, factor := weights[0], weights[1], weights[2]
+	t, factor := weights[0], weights[1]
 	for r := range height {
+		m.broadcast(factor, at(scales, 4*r))
 		for v, sum := range sums[r] {
 			m.do(toFloat, sum, sum)
 			m.load(t, column(v, 0))
 			m.do(mul, sum, sum, t)
-		}
-		for v, sum := range sums[r] {
-			m.load(t, column(v, 2*panelStep))
-			m.load(u, column(v, panelStep))
-			m.broadcast(factor, at(scales, 8*r+4))
-			m.do(mulAdd, t, u, factor)
-			m.broadcast(factor, at(scales, 8*r))
+			m.load(t, column(v, panelStep))
 			m.do(mulAdd, t, sum, factor)
 			m.store(at(dst, 4*lanes*v), t)
 		}

@@ -10,9 +10,9 @@ func x86Sets(out *output) []set {
 	wide := &x86{function{out: out, form: shape{"AVX512", 16, 32}, registers: registers}}
 	narrow := &x86{function{out: out, form: shape{"AVX2", 8, 16}, registers: registers}}
 	return []set{
-		{"AVX512VNNI", "avx512-vnni", wide, 6, 4, true, wide.vnni},
-		{"AVXVNNI", "avx-vnni", narrow, 6, 2, true, narrow.vnni},
-		{"AVX2", "avx2", narrow, 4, 2, false, narrow.signed},
+		{"AVX512VNNI", "avx512-vnni", wide, 6, 4, 128, wide.vnni},
+		{"AVXVNNI", "avx-vnni", narrow, 6, 2, 128, narrow.vnni},
+		{"AVX2", "avx2", narrow, 4, 2, 0, narrow.signed},
 	}
 }
 
@@ -82,7 +82,7 @@ func (m *x86) broadcastReg(v vec, r reg) {
 	m.vector("VPBROADCASTD", v, low(v))
 }
 
-// constant borrows the last general register, which only product needs.
+// constant borrows the last general register, so it must not follow its use.
 func (m *x86) constant(v vec, bits uint32) {
 	m.emit("MOVL", fmt.Sprintf("$0x%08x", bits), "R15")
 	m.broadcastReg(v, "R15")
