@@ -6,59 +6,83 @@ import (
 	"github.com/clipperhouse/uax29/v2/sentences"
 )
 
-// chunks returns the encoder's inputs for a passage: all of its tokens, in
-// order, in as few chunks of similar size as its sentences allow.
+// One vector for a text of several topics matches none of them well, so a
+// passage is embedded sentence by sentence. Chunks grow with the text, which
+// keeps their number near usualChunks until they reach Spec.ChunkTokens.
+const (
+	minChunkTokens = 8
+	usualChunks    = 8
+)
+
+// chunks returns the encoder's inputs for a passage: all of its tokens, in order.
 func (m *Model) chunks(text string) [][]int32 {
 	t := &m.weights.tokenizer
 	head := t.Append([]int32{t.First}, m.spec.PassagePrefix)
-	room := m.spec.ChunkTokens - len(head) - 1
-	enclose := func(ids []int32) []int32 { return slices.Concat(head, ids, []int32{t.Last}) }
-
-	ids := t.Append(make([]int32, 0, len(text)+1), text)
-	defer clear(ids[:cap(ids)])
-	if len(ids) <= room {
-		return [][]int32{enclose(ids)}
+	ids := make([]int32, 0, len(text)+1)
+	defer func() { clear(ids) }()
+	c := cutter{
+		room:       m.spec.ChunkTokens - len(head) - 1,
+		startsWord: func(i int) bool { return t.StartsWord(ids[i]) },
 	}
-
-	ids = ids[:0]
-	var ends []int
 	for it := sentences.FromString(text); it.Next(); {
 		ids = t.Append(ids, it.Value())
-		ends = append(ends, len(ids))
+		c.sentenceEnds = append(c.sentenceEnds, len(ids))
 	}
 	var chunks [][]int32
-	for start := 0; start < len(ids); {
-		end := cut(start, len(ids), room, ends, func(i int) bool { return t.StartsWord(ids[i]) })
-		chunks = append(chunks, enclose(ids[start:end]))
+	for start := 0; start < len(ids) || chunks == nil; {
+		end := c.cut(start, len(ids))
+		chunks = append(chunks, slices.Concat(head, ids[start:end], []int32{t.Last}))
 		start = end
 	}
 	return chunks
 }
 
-// cut returns where the chunk that begins at start ends. It aims for an even
-// share of what is left, so that the last chunk is no scrap, and takes the
-// nearest sentence end, or failing that a word's.
-func cut(start, total, room int, sentenceEnds []int, startsWord func(int) bool) int {
-	left := total - start
-	if left <= room {
+// A cutter knows where a text's tokens may be cut.
+type cutter struct {
+	room         int // tokens in the largest chunk
+	sentenceEnds []int
+	startsWord   func(token int) bool
+}
+
+// cut returns where the chunk that begins at start ends.
+func (c cutter) cut(start, total int) int {
+	enough := min(max(minChunkTokens, total/usualChunks), c.room)
+	if start+enough >= total {
 		return total
 	}
-	share := left / ((left + room - 1) / room)
-	aim, earliest := start+share, start+share/2+1
-	best := -1
-	i, _ := slices.BinarySearch(sentenceEnds, earliest)
-	for ; i < len(sentenceEnds) && sentenceEnds[i] <= start+room; i++ {
-		if end := sentenceEnds[i]; best < 0 || end-aim < aim-best {
-			best = end
+	i, _ := slices.BinarySearch(c.sentenceEnds, start+enough)
+	end, limit := c.sentenceEnds[i], start+c.room
+	switch {
+	case total-end < minChunkTokens && total <= limit:
+		return total
+	case end <= limit:
+		return end
+	case i > 0 && c.sentenceEnds[i-1] >= start+minChunkTokens:
+		return c.sentenceEnds[i-1]
+	}
+	// The sentence is too long, so it is cut between words into even shares.
+	share := (end - start) / ((end - start + c.room - 1) / c.room)
+	for at := start + share; at > start+share/2; at-- {
+		if c.startsWord(at) {
+			return at
 		}
 	}
-	if best >= 0 {
-		return best
+	return start + share
+}
+
+// blend adds the direction of a whole passage to the vector of each of its
+// chunks, so that a sentence keeps the topic around it.
+func blend(chunks []sequence) {
+	if len(chunks) < 2 {
+		return
 	}
-	for end := aim; end >= earliest; end-- {
-		if startsWord(end) {
-			return end
-		}
+	whole := make([]float32, len(chunks[0].vector))
+	for _, c := range chunks {
+		addTo(whole, c.vector, float32(len(c.ids)))
 	}
-	return aim
+	normalize(whole)
+	for _, c := range chunks {
+		addTo(c.vector, whole, 1)
+		normalize(c.vector)
+	}
 }

@@ -2,7 +2,6 @@ package embed
 
 import (
 	"math"
-	"slices"
 
 	"cortex/internal/kernel"
 )
@@ -76,7 +75,10 @@ func (m *Model) encode(sequences []sequence, cores int) {
 		if m.spec.PoolFirst {
 			rows = 1
 		}
-		pool(s.vector, hidden[:rows*width])
+		for i := range rows {
+			addTo(s.vector, hidden[i*width:], 1)
+		}
+		normalize(s.vector)
 		hidden = hidden[len(s.ids)*width:]
 	}
 }
@@ -93,13 +95,14 @@ func (p *pass) each(first, last int, f func(ids []int32, start, from, to int)) {
 	}
 }
 
-// pool sets vector, which is zero, to the direction of the sum of the rows.
-func pool(vector, rows []float32) {
-	for row := range slices.Chunk(rows, len(vector)) {
-		for i, v := range row[:len(vector)] {
-			vector[i] += v
-		}
+func addTo(sum, vector []float32, weight float32) {
+	for i, v := range vector[:len(sum)] {
+		sum[i] += weight * v
 	}
+}
+
+// normalize scales a vector to unit length.
+func normalize(vector []float32) {
 	var squares float64
 	for _, v := range vector {
 		squares += float64(v) * float64(v)

@@ -21,11 +21,12 @@ type Spec struct {
 	Dim   int
 	Files []File
 
+	Multilingual  bool // trained on more than English
 	PoolFirst     bool // the first token stands for the text, not the mean of all
 	QueryPrefix   string
 	PassagePrefix string
 	MaxTokens     int // a longer query is cut here
-	ChunkTokens   int // a longer passage is split
+	ChunkTokens   int // the most that one chunk of a passage holds
 }
 
 // A File is one of a model's files as published.
@@ -60,8 +61,9 @@ func multilingualSpec() Spec {
 			{tokenizerFile, 9081518, "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8"},
 			{weightsFile, 470641600, "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"},
 		},
-		MaxTokens:   128,
-		ChunkTokens: 128,
+		Multilingual: true,
+		MaxTokens:    128,
+		ChunkTokens:  128,
 	}
 }
 
