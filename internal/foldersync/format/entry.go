@@ -124,3 +124,14 @@ func (e *Entry) Check() error {
 	}
 	return err
 }
+
+// Size returns roughly how many bytes the entry takes.
+func (e *Entry) Size() int {
+	size := 256
+	if e.Content != nil {
+		for _, text := range slices.Concat(e.Content.texts(), e.Content.Details.Tags) {
+			size += len(text)
+		}
+	}
+	return size
+}
