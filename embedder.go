@@ -147,15 +147,12 @@ func addCallerVector(tx *store.Tx, row int64, v []float32) error {
 	if err != nil {
 		return err
 	}
-	if err := checkSize(space, v); err != nil {
-		return err
+	if len(v) != space.Dim {
+		return wrongSize(space, v)
 	}
 	return tx.AddVector(space.ID, row, vector.Encode([][]float32{v}))
 }
 
-func checkSize(space store.Space, v []float32) error {
-	if len(v) == space.Dim {
-		return nil
-	}
+func wrongSize(space store.Space, v []float32) error {
 	return memory.Invalidf("the embedding has %d dimensions, but those in this archive have %d; use the same model for all, or leave it out", len(v), space.Dim)
 }

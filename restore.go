@@ -121,7 +121,7 @@ func restoreMemory(a *Archive, tx *store.Tx, data json.RawMessage, report *Resto
 	if present != nil {
 		return a.restoreEdit(tx, present, m, report)
 	}
-	if barred, err := tx.Barred(m.ID); err != nil || barred {
+	if barred, err := barredFromRestore(tx, m); err != nil || barred {
 		report.Forgotten++
 		return err
 	}

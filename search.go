@@ -53,8 +53,8 @@ func (a *Archive) Search(ctx context.Context, q Query) (results []Result, err er
 	return results, nil
 }
 
-// prepareQuery fills in q's defaults and embeds its text, which is the part of
-// a search that needs no transaction.
+// prepareQuery fills in q's defaults and readies the model, which is the part of
+// a search that comes before its transaction.
 func (a *Archive) prepareQuery(ctx context.Context, q *Query) (rank.Query, error) {
 	if len(q.Text) > memory.MaxText {
 		q.Text = q.Text[:memory.MaxText]
@@ -74,7 +74,7 @@ func (a *Archive) prepareQuery(ctx context.Context, q *Query) (rank.Query, error
 	if q.Text != "" {
 		if model := a.embedder.load(); model != nil {
 			a.catchUp(ctx, 250*time.Millisecond)
-			ranked.Vector, ranked.Model = model.Query(q.Text), model.ID()
+			ranked.Embed, ranked.Model, ranked.Multilingual = model.Query, model.ID(), strings.Contains(model.Spec().Name, "multilingual")
 		}
 	}
 	return ranked, nil
@@ -100,15 +100,15 @@ func (a *Archive) search(tx *store.Tx, q Query, ranked rank.Query) (results []Re
 }
 
 func (a *Archive) relevant(tx *store.Tx, q rank.Query) ([]Result, error) {
-	if q.Vector != nil {
+	if q.Model != "" {
 		space, err := tx.Space(q.Model)
 		if err != nil {
 			return nil, err
 		}
 		if q.Space = space.ID; space.ID == 0 {
 			q.Vector = nil
-		} else if err := checkSize(space, q.Vector); err != nil {
-			return nil, err
+		} else if q.Vector != nil && len(q.Vector) != space.Dim {
+			return nil, wrongSize(space, q.Vector)
 		}
 	}
 	hits, err := rank.Search(tx, a.index, q)

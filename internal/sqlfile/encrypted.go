@@ -128,12 +128,12 @@ type headedVFS struct{ vfs.VFS }
 func (v headedVFS) OpenFilename(name *vfs.Filename, flags vfs.OpenFlag) (vfs.File, vfs.OpenFlag, error) {
 	file, flags, err := vfsutil.WrapOpenFilename(v.VFS, name, flags)
 	if err == nil && flags&vfs.OPEN_MAIN_DB != 0 {
-		file = headedFile{wrappedFile{file}}
+		file = headedFile{file}
 	}
 	return file, flags, err
 }
 
-type headedFile struct{ wrappedFile }
+type headedFile struct{ vfs.File }
 
 func (f headedFile) ReadAt(p []byte, at int64) (int, error)  { return f.File.ReadAt(p, at+HeaderSize) }
 func (f headedFile) WriteAt(p []byte, at int64) (int, error) { return f.File.WriteAt(p, at+HeaderSize) }
@@ -142,4 +142,15 @@ func (f headedFile) Truncate(size int64) error               { return f.File.Tru
 func (f headedFile) Size() (int64, error) {
 	size, err := f.File.Size()
 	return max(size-HeaderSize, 0), err
+}
+
+// The optional methods that WAL mode depends on are passed on.
+
+func (f headedFile) SharedMemory() vfs.SharedMemory { return vfsutil.WrapSharedMemory(f.File) }
+func (f headedFile) LockState() vfs.LockLevel       { return vfsutil.WrapLockState(f.File) }
+func (f headedFile) HasMoved() (bool, error)        { return vfsutil.WrapHasMoved(f.File) }
+
+// DeviceCharacteristics hides batch writes, which are not.
+func (f headedFile) DeviceCharacteristics() vfs.DeviceCharacteristic {
+	return f.File.DeviceCharacteristics() &^ vfs.IOCAP_BATCH_ATOMIC
 }

@@ -1,11 +1,11 @@
 // Package sqlfile is the layer between SQLite and the disk for every database
-// that holds a person's text. It keeps the files private, keeps deleted text
-// out of them and, on request, encrypts them.
+// that holds a person's text. It keeps the files private and, on request,
+// encrypts them.
 //
-// Deleted text is gone from the disk once a connection opened through [URI]
-// has run [Pragmas], committed the deletion, completed a
-// `PRAGMA wal_checkpoint(TRUNCATE)` and been closed. The last step matters
-// because its page cache could write a stale copy back.
+// Deleted text is gone from the files once a connection that has run [Pragmas]
+// has committed the deletion and a `PRAGMA wal_checkpoint(TRUNCATE)` has
+// completed. Older releases of SQLite also kept stale copies of the rows that
+// they moved between pages; a test here shows that ours does not.
 package sqlfile
 
 import (
@@ -19,10 +19,9 @@ import (
 )
 
 // Pragmas are the settings that every connection needs: commits reach the
-// disk, deletions overwrite, and no temporary file is made. The page limit
-// (128 GiB) is what lets [scrub] tell one kind of page from another.
+// disk, deletions overwrite, and no temporary file is made.
 const Pragmas = `PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON;
-PRAGMA temp_store=MEMORY; PRAGMA max_page_count=33554431; PRAGMA journal_size_limit=16777216;`
+PRAGMA temp_store=MEMORY; PRAGMA journal_size_limit=16777216;`
 
 const plainVFS = "cortex"
 
@@ -50,11 +49,7 @@ func (v privateVFS) OpenFilename(name *vfs.Filename, flags vfs.OpenFlag) (vfs.Fi
 			createPrivate(name.Database() + "-shm")
 		}
 	}
-	file, flags, err := vfsutil.WrapOpenFilename(v.VFS, name, flags)
-	if err == nil && flags&vfs.OPEN_MAIN_DB != 0 {
-		file = &scrubbedFile{wrappedFile: wrappedFile{file}}
-	}
-	return file, flags, err
+	return vfsutil.WrapOpenFilename(v.VFS, name, flags)
 }
 
 // createPrivate makes a file before the VFS below would make it readable by
@@ -63,17 +58,4 @@ func createPrivate(path string) {
 	if f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		f.Close()
 	}
-}
-
-// wrappedFile passes on the optional methods that WAL mode depends on.
-type wrappedFile struct{ vfs.File }
-
-func (f wrappedFile) Unwrap() vfs.File               { return f.File }
-func (f wrappedFile) SharedMemory() vfs.SharedMemory { return vfsutil.WrapSharedMemory(f.File) }
-func (f wrappedFile) LockState() vfs.LockLevel       { return vfsutil.WrapLockState(f.File) }
-func (f wrappedFile) HasMoved() (bool, error)        { return vfsutil.WrapHasMoved(f.File) }
-
-// DeviceCharacteristics hides batch writes, which are not passed on.
-func (f wrappedFile) DeviceCharacteristics() vfs.DeviceCharacteristic {
-	return f.File.DeviceCharacteristics() &^ vfs.IOCAP_BATCH_ATOMIC
 }

@@ -45,7 +45,7 @@ func (db *DB) Erase(ctx context.Context, patience time.Duration) (done bool, err
 
 func (db *DB) emptyLog(ctx context.Context, patience time.Duration) error {
 	return db.withConnection(ctx, func(tx *Tx) error {
-		tx.spent = true // its cache holds pages from before they were scrubbed
+		defer tx.conn.BusyTimeout(lockTimeout) //nolint:errcheck // it fails only on a closed connection
 		if err := tx.conn.BusyTimeout(patience); err != nil {
 			return err
 		}
