@@ -7,6 +7,7 @@ type subject struct {
 	name   string
 	third  bool // takes "works", not "work"
 	plural bool // "we"
+	tacit  bool // left out, so only the surest rules apply
 }
 
 // english reads one sentence, and reports whether what follows it can still be
@@ -20,12 +21,20 @@ func (r *reader) english(s sentence, previous int) bool {
 	}
 	end, own := r.ownWords(s)
 	asserted := s.assertedEnd(end)
+	if asserted > 0 {
+		r.unspoken(s, r.sentences == 1)
+	}
 	for i := 0; i < end && !s.is(i, unreal|reporting); i++ {
+		if !s.is(i, capital|personal) {
+			continue
+		}
 		if s.in(i, "my", "our") {
 			r.possession(s, i)
 		}
 		if i < asserted && s.startsClause(i) {
 			r.clause(s, i)
+		} else if s.at(i) == "i" {
+			r.relative(s, i)
 		}
 	}
 	return own
@@ -34,7 +43,7 @@ func (r *reader) english(s sentence, previous int) bool {
 // takesBack reports whether the sentence withdraws itself and the one before.
 func (s sentence) takesBack() bool {
 	for i := range s.words {
-		if s.in(i, "kidding", "joking", "jk") && !s.in(i-1, "no", "not", "you") {
+		if s.is(i, signal) && s.in(i, "kidding", "joking", "jk") && !s.in(i-1, "no", "not", "you") {
 			return true
 		}
 	}
@@ -57,10 +66,21 @@ func (r *reader) ownWords(s sentence) (end int, own bool) {
 		return 0, false
 	}
 	for i := range s.words {
+		if !s.is(i, punctuation|signal) {
+			continue
+		}
 		switch s.at(i) {
 		case ":":
 			if s.find(0, i, reporting|document|task|unreal) >= 0 || s.has(0, i, "sent", "pasted", "forwarded", "copied") || r.labelsAnother(s, i) {
 				return i, false
+			}
+			// A line that ends in a colon introduces something, which is seldom about the speaker.
+			if i == len(s.words)-1 && !s.has(0, i, "me", "myself", "remember", "note", "notes", "update", "news") {
+				return i, false
+			}
+		case "novel", "story", "screenplay", "scenario", "character", "fanfic":
+			if s.at(i-2) == "in" && s.in(i-1, "my", "this", "the", "our") && s.is(i-3, punctuation|opener) || s.at(i-1) == "my" && s.at(i) == "character" {
+				return max(i-2, 0), false
 			}
 		case "pretend", "roleplay", "role-play":
 			return i, false
@@ -106,12 +126,15 @@ func (s sentence) assertedEnd(end int) int {
 // startsClause reports whether a main clause can start at word i. It cannot in
 // "do I work", "when I work" or "the place I work".
 func (s sentence) startsClause(i int) bool {
-	if !s.is(i, capital) && !s.in(i, "i", "we", "my", "our", "user", "the") {
-		return false
-	}
 	switch s.at(i - 1) {
 	case "that":
 		return s.in(i-2, "remember", "note", "now", "mention", "given", "forget")
+	case "and":
+		if s.is(i+1, auxiliary) && !s.is(i, personal) && s.in(i+1, "are", "were", "have") {
+			return false // the second half of "Ana and Bo are"
+		}
+	case "why":
+		return s.at(i-3) == "that"
 	case "as":
 		return !s.in(i-2, "long", "soon", "much", "such")
 	case "way":
@@ -164,7 +187,6 @@ func (r *reader) subject(s sentence, i int) (who subject, next int) {
 		}
 		return subject{name: r.speaker + "'s " + s.slice(i+1, role+1), third: true}, role + 1
 	}
-	// "Ana and Bo work at X" must not be read from "Bo" on.
 	if end := s.nameEnd(i); end > i && !s.is(end-1, technology|language|firm) && !strings.HasSuffix(s.at(end-1), "ing") {
 		return subject{name: s.slice(i, end), third: true}, end
 	}

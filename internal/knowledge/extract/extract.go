@@ -84,6 +84,8 @@ type reader struct {
 	lexicon *vocabulary
 	speaker string
 	found   []Statement
+	// sentences counts those read so far, with the current one.
+	sentences int
 	// sentenceStart is the index in found of the current sentence's first statement.
 	sentenceStart int
 }

@@ -32,6 +32,9 @@ const (
 	document  // names a text that may follow
 	vague     // says nothing as the head of an object
 	filler    // says nothing before the head of an object
+	mental    // a verb of thought, speech or intent, whose object need not be real
+	personal  // may start a subject without being a name
+	signal    // may mark a joke or a role
 	kin
 	pet
 	occupation
@@ -65,15 +68,15 @@ var wordLists = []struct {
 	{adverb, `just also really actually recently currently now still already even finally usually always often mostly mainly
 		absolutely totally truly definitely especially particularly personally generally typically regularly normally
 		honestly simply officially much very so quite super strongly primarily originally lately both all successfully
-		frequently consistently deeply genuinely severely highly happily`},
+		frequently consistently actively additionally sometimes occasionally deeply genuinely severely highly happily`},
 	{opener, `and but so since because as well yeah yes yep oh ok okay hey hi hello anyway btw fyi plus also actually now
 		then today yesterday recently lately currently nowadays honestly personally unfortunately luckily finally
-		though although however remember note ago way fact sadly cause`},
+		though although however remember note ago way fact sadly cause additionally meanwhile`},
 	{trailing, `now today tonight yesterday tomorrow recently lately currently nowadays again too anymore instead already yet
 		ago earlier later soon online together regularly daily weekly often sometimes occasionally consistently frequently
 		really very quite pretty just also even still more less most though especially particularly mostly mainly
 		specifically almost nonstop non-stop every twice overall ever never always usually here there somewhere anywhere
-		lol haha please tho btw remotely full-time part-time fluently professionally well myself ourselves either enough`},
+		everywhere probably possibly lol haha please tho btw remotely full-time part-time fluently professionally well myself ourselves either enough`},
 	{period, `second seconds minute minutes hour hours day days week weeks weekend weekends month months year years decade
 		morning mornings afternoon afternoons evening evenings night nights time times while ages past moment
 		monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays thursdays fridays saturdays
@@ -93,9 +96,9 @@ var wordLists = []struct {
 	{vague, `idea ideas thing things stuff one ones lot lots bit couple few bunch way ways kind sort type types part parts
 		question questions suggestion suggestions tip tips advice option options recommendation recommendations
 		point points feeling feelings sense understanding grasp thought thoughts doubt doubts clue chance opportunity
-		problem problems issue issues trouble difficulty concern concerns request requests answer answers response
+		problem problems issue issues trouble difficulty concern concerns request requests answer response
 		time times day days night while blast fun luck look sound fact rest plan plans goal goals reason mind
-		example examples list approach concept information info details feedback help support deal deals research
+		example list approach concept information info details feedback help support deal deals research
 		experience experiences progress difference mistake decision effort point choice preference tendency habit
 		mix variety combination number amount item items piece pieces place places people person guy guys
 		moment moments end start beginning break step steps turn try shot go word words hard lately similar
@@ -104,8 +107,22 @@ var wordLists = []struct {
 		wrong fine okay ok sure free busy ready able simple easy lovely wonderful fantastic interesting few
 		fear hope denial peace harmony world sleep bed home work life news picture pic photo pics joke
 		results result version method strategy strategies technique techniques challenge challenges change changes
+		pairs area data insight total friend friends coming going background topic subject success respect relationship conversation
 		specific particular certain various general basic quick huge large tiny cute delicious rare unique`},
 	{filler, `lot lots bunch couple few bit ton tons plenty mix variety`},
+	{mental, `thought thinking wanted wanting needed needing hoped hoping wished wondered wondering considered considering
+		planned planning meant meaning decided deciding expected expecting imagined noticed noticing realized realizing
+		remembered remember heard hearing felt feeling feel think want need find found finding seemed guessed assumed figured
+		mentioned asked asking suggested recommended explained described provided advised answered agreed promised offered
+		liked like loved love enjoyed hated appreciated preferred missed missing interested excited worried surprised
+		impressed confused tired bored intrigued inspired looked looking look searched searching eyeing leaning debating
+		trying try tend craving dreaming itching dying waiting waited attempted failed managed ended happened forgot
+		checked checking included including listed attached pasted typed copied changed got getting get gave giving
+		kept keeping keep took taking take made making make had having have going go left putting put came lost
+		used stopped quit skipped avoided avoiding focused focusing focus doing do seeing see being moved lived worked
+		learned learning struggled struggling become became turned called shared sharing talked talking say start end`},
+	{personal, `i we my our user the`},
+	{signal, `kidding joking jk pretend roleplay role-play act novel story screenplay scenario character fanfic`},
 	{kin, `wife husband spouse partner girlfriend boyfriend fiance fiancee fiancé fiancée mother mom mum father dad
 		sister brother son daughter grandmother grandma grandfather grandpa aunt uncle cousin niece nephew grandson
 		granddaughter mother-in-law father-in-law sister-in-law brother-in-law friend colleague coworker co-worker

@@ -8,6 +8,8 @@ type shape uint8
 const (
 	nothing     shape = iota // no object at all
 	thing                    // any noun phrase that says something
+	happening                // one that says enough to make an event of any verb
+	venue                    // a name, or a place with its article
 	indefinite               // one that introduces something: "a kayak", "two cats"
 	taste                    // a kind of thing or an activity, not one under discussion
 	interest                 // a taste that is no passing request
@@ -45,15 +47,25 @@ func (r *reader) objects(s sentence, i int, who subject, predicate string, want 
 		if end <= start {
 			break
 		}
+		// In "street and portrait photography" the first item has no noun of its own.
+		if next := s.nextItem(end); end == start+1 && next > 0 && s.at(end) == "and" && !s.is(start, capital|quoted) && !strings.HasSuffix(s.at(start), "s") && !s.isGerund(start) {
+			if joint := s.plainEnd(next); joint > next+1 && !s.is(next, capital|determiner) {
+				end = joint
+			}
+		}
 		st := Statement{who.name, predicate, s.object(start, end, want), stated, effect}
 		last = r.refine(s, start, end, who, st, want)
 		if effect == Sets {
 			effect = Adds // the items of one list are no rivals
 		}
-		if want == value || want == code || want == job || want == destination || want == place && s.at(end) == "," {
+		// After "flights on Kayak", another item may belong to the preposition.
+		if want == value || want == code || want == job || want == destination || (want == place || want == happening) && s.at(end) == "," ||
+			end > s.plainEnd(start) && s.plainEnd(start) > s.properEnd(start) && s.at(s.plainEnd(start)) != "of" && s.nextItem(end) >= 0 && !s.is(s.nextItem(end), determiner) {
 			break
 		}
-		i = s.nextItem(end)
+		if i = s.nextItem(end); s.isGerund(i) && !s.isGerund(start) && !s.is(i+1, punctuation|linker|trailing) {
+			break // another verb: "watching films and playing chess"
+		}
 	}
 	return last
 }
@@ -105,10 +117,10 @@ func (s sentence) objectEnd(i int, want shape, counted bool) int {
 		end = s.nameEnd(i)
 		ok = end >= plain && s.find(i, end, technology|language|firm) < 0
 	case employer, place:
-		if proper > i && proper >= plain {
+		if proper > i && proper >= plain && (!s.is(i, technology) || s.is(proper-1, firm) || want == employer && s.at(i-1) == "at") {
 			return proper
 		}
-		end, ok = plain, s.meaningful(i, plain) && s.isSite(i, plain, want)
+		end, ok = plain, (s.meaningful(i, plain) || s.at(plain-1) == "area") && s.isSite(i, plain, want)
 	case job:
 		end, ok = plain, s.meaningful(i, plain) && (s.is(plain-1, occupation|identity) || s.in(i, "a", "an") && s.at(i-1) == "as")
 	case field:
@@ -164,6 +176,13 @@ func (s sentence) codeEnd(i int) int {
 
 // phraseOfShape is objectEnd for the shapes that are whole noun phrases.
 func (s sentence) phraseOfShape(i int, want shape, counted bool) int {
+	if want == taste && s.at(i) == "to" && !s.is(i+1, mental|function) {
+		// "to swim", "to collect jerseys"
+		if end := s.phraseOfShape(i+1, taste, counted); end > i+2 || end == i+2 && s.is(end, punctuation|linker) {
+			return end
+		}
+		return i
+	}
 	end, whole := s.phraseEnd(i)
 	if end == i {
 		return i
@@ -174,8 +193,15 @@ func (s sentence) phraseOfShape(i int, want shape, counted bool) int {
 	// "The outline" is something under discussion; "the Alps" is not.
 	ok := s.at(i) != "the" || named
 	switch want {
+	case thing:
+		ok = ok || end > i+2
+	case happening:
+		ok = (named || introduced || end > i+2 || end > i+1 && s.at(i) != "the") && !s.is(head, vague) && !s.is(end, auxiliary) && !s.looksLikeVerb(end) &&
+			(!s.is(end, pronoun|determiner) || s.startsTime(end) || s.in(end, "that", "which", "i", "where"))
+	case venue:
+		ok = named || s.is(i, determiner) || s.in(i, "church", "school", "college", "university", "therapy")
 	case indefinite:
-		ok = introduced && !s.looksLikeVerb(end) && s.at(end) != "done"
+		ok = introduced && !s.looksLikeVerb(end) && s.at(end) != "done" && (!s.is(head, vague) || s.at(head) == "piece")
 	case taste, interest:
 		ok = (ok || s.in(head, "ocean", "sea", "beach", "mountains", "outdoors", "countryside", "guitar", "piano")) &&
 			whole && !s.in(end, "when", "that", "if", "how", "where", "who") && (!s.is(end, pronoun|determiner) || s.startsTime(end) || s.at(end) == "i") &&
@@ -187,11 +213,12 @@ func (s sentence) phraseOfShape(i int, want shape, counted bool) int {
 		ok = ok && s.in(head, "class", "classes", "lesson", "lessons", "course", "courses", "workshop", "workshops", "trip", "vacation", "tour",
 			"medication", "supplements", "vitamins", "insulin")
 	case occasion:
-		ok = s.in(i, "a", "an") && s.in(head, "trip", "vacation", "holiday", "getaway", "party", "wedding", "dinner", "reunion", "hike", "event", "honeymoon")
+		ok = s.in(i, "a", "an") && s.in(head, "trip", "vacation", "holiday", "getaway", "party", "wedding", "dinner", "reunion", "hike", "event", "honeymoon",
+			"picnic", "barbecue", "bbq", "baby", "surgery", "accident", "injury", "appointment", "interview", "get-together", "gathering", "meeting")
 	case activity:
 		ok = s.isGerund(i) && !s.in(i, "missing", "looking")
 	case pursuit:
-		ok = introduced || named || s.isGerund(i) && (whole || head > i) && !s.is(end, pronoun) && !s.in(i, "thinking", "feeling", "getting", "looking", "noticing", "wondering", "having")
+		ok = introduced || named || s.isGerund(i) && (whole && !s.is(i, mental) || head > i) && !s.is(end, pronoun) && !s.in(i, "thinking", "feeling", "getting", "looking", "noticing", "wondering", "having")
 	}
 	if !ok {
 		return i

@@ -13,7 +13,8 @@ func (s sentence) looksLikeVerb(i int) bool {
 	w := s.at(i)
 	return len(w) > 4 && strings.HasSuffix(w, "ed") && !strings.HasSuffix(w, "eed") && !strings.Contains(w, "-") ||
 		s.in(i, "got", "went", "bought", "took", "made", "found", "left", "quit", "came", "saw", "met", "won", "ran", "sold", "built",
-			"wrote", "grew", "began", "broke", "lost", "felt", "gave", "spent", "kept", "became", "flew", "used")
+			"wrote", "grew", "began", "broke", "lost", "felt", "gave", "spent", "kept", "became", "flew", "used",
+			"drove", "rode", "wore", "swam", "sang", "taught", "caught", "threw", "drew", "paid", "sent", "hung", "brought", "shot")
 }
 
 func (s sentence) isGerund(i int) bool {
@@ -55,6 +56,8 @@ func (s sentence) plainEnd(i int) int {
 		case s.is(i, capital) && i == start && !s.is(i, pronoun):
 		case s.is(i, determiner|pronoun|auxiliary|linker|preposition|trailing), s.startsTime(i):
 			return i
+		case !modifier && strings.HasSuffix(s.at(i), "ly") && s.is(i+1, punctuation|function) && !s.in(i, "family", "jelly", "rally", "supply", "belly", "butterfly", "lily", "assembly", "fly"):
+			return i
 		case !modifier && s.looksLikeVerb(i) && s.is(i+1, punctuation|function|capital|quoted):
 			return i
 		case !modifier && s.isGerund(i) && s.is(i+1, determiner|pronoun) && !s.startsTime(i+1):
@@ -78,7 +81,7 @@ func (s sentence) meaningful(i, end int) bool {
 	if s.is(end-1, number) {
 		return s.find(i, end, capital) >= 0
 	}
-	return !s.is(end-1, vague|function|period) && s.at(end-1) != "'s" && !s.looksLikeVerb(end-1) &&
+	return !s.is(end-1, vague|function|period) && !strings.HasSuffix(s.at(end-1), "'") && s.at(end-1) != "'s" && !s.looksLikeVerb(end-1) &&
 		!s.has(i, end, "same", "other", "similar", "different", "specific", "particular")
 }
 

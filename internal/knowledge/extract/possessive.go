@@ -64,13 +64,11 @@ func (r *reader) possession(s sentence, i int) {
 		}
 		return
 	}
-	if s.at(i) != "my" || s.has(0, i, "sold", "lost", "returned", "donated", "rid", "gave", "will", "choose", "buy", "find") {
+	if s.at(i) != "my" || s.is(i, capital) && i > 0 || s.has(0, i, "sold", "lost", "returned", "donated", "rid", "gave", "will", "choose", "buy", "find") {
 		return
 	}
 	start := i + 1
-	if s.at(start) == "new" {
-		start++
-	} else if !s.is(start, capital) || !s.is(start+1, capital|number) || s.is(start, period|technology) {
+	if s.at(start) != "new" && (!s.is(start, capital) || !s.is(start+1, capital|number) || s.is(start, period|technology)) {
 		return
 	}
 	end := start
@@ -132,7 +130,7 @@ func (s sentence) attributeName(i, end int) (string, shape) {
 		if s.at(i) == "preferred" {
 			kind = "preferred_"
 		}
-		return kind + strings.ReplaceAll(strings.ToLower(s.slice(i+1, end)), " ", "_"), value
+		return kind + Spelling(s.slice(i+1, end)), value
 	}
 	if role := s.role(i); role >= 0 && (end == role+1 || end == role+3 && s.at(role+1) == "'s" && s.at(role+2) == "name") {
 		return rolePredicate(s.at(role)), person
@@ -168,12 +166,12 @@ func (s sentence) attributeName(i, end int) (string, shape) {
 // word i, which follows name. It reports whether it found one.
 func (r *reader) kinship(s sentence, i int, name string) bool {
 	if s.at(i) == "and" {
-		end := s.nameEnd(i + 1)
+		other, end := r.subject(s, i+1)
 		predicate := mutualPredicate(s.at(end), s.at(end+1))
-		if predicate == "" || end == i+1 && s.at(end) != "i" {
+		if predicate == "" || end == i+1 {
 			return false
 		}
-		r.add(Statement{name, predicate, s.slice(i+1, end), stated, Sets})
+		r.add(Statement{name, predicate, other.name, stated, Sets})
 		return true
 	}
 	if s.at(i) != "is" {

@@ -9,6 +9,8 @@ type group struct {
 	formerly bool // "used to"
 	also     bool
 	always   bool
+	habitual bool // "usually"
+	lately   bool // "have been"
 	bare     bool // after "does" or "used to", the verb has no ending
 	main     int  // the index of the main verb
 }
@@ -19,7 +21,7 @@ func (s sentence) verbGroup(i int) group {
 	for ; ; i++ {
 		switch w := s.at(i); {
 		case w == "am" || w == "is" || w == "are" || w == "'s" || w == "been" && s.at(i+1) != "to" || w == "be" && g.formerly || w == "became":
-			g.tense = be
+			g.tense, g.lately = be, w == "been"
 		case w == "was" || w == "were":
 			g.tense = was
 		case (w == "have" || w == "has") && s.startsParticiple(i+1):
@@ -37,6 +39,7 @@ func (s sentence) verbGroup(i int) group {
 		case s.is(i, adverb):
 			g.also = g.also || w == "also"
 			g.always = g.always || w == "always"
+			g.habitual = g.habitual || s.in(i, "usually", "typically", "normally", "regularly", "often")
 		default:
 			g.main = i
 			return g
@@ -78,9 +81,14 @@ func (r *reader) predicate(s sentence, i int, who subject) int {
 		}
 	}
 	if g.tense == be && !who.plural {
-		return r.complement(s, g, who)
+		if end := r.complement(s, g, who); end >= 0 {
+			return end
+		}
 	}
-	return -1
+	if who.tacit {
+		return -1
+	}
+	return r.event(s, g, who)
 }
 
 // conditional reports whether the clause whose verb is at i goes on to a
@@ -160,8 +168,11 @@ func (g group) meaning(predicate string) (string, Effect) {
 // letter is weak evidence of a person, and "we" may be a team or all mankind.
 func (who subject) mayState(predicate string) bool {
 	switch {
+	case who.tacit && !who.third:
+		// "Started the server" and "Moved to Done" are lines of a log.
+		return oneOf(predicate, "works_at", "lives_in", "returned_from", "joined", "bought", "adopted", "plays", "is_reading", "is_learning", "went_to", "went")
 	case who.plural:
-		return oneOf(predicate, "lives_in", "moved_into", "adopted", "bought", "visited", "went_to", "went", "went_on", "attended", "returned_from")
+		return oneOf(predicate, "lives_in", "moved_into", "adopted", "bought", "visited", "went_to", "went", "went_on", "attended", "returned_from", "won", "took", "got", "hosted")
 	case who.third && who.name != User:
 		return RelationOf(predicate).personal
 	}

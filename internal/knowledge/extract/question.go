@@ -28,6 +28,8 @@ func Ask(query string) Question {
 		switch {
 		case oneOf(w, "i", "my", "me", "user", "we", "our"):
 			q.first = true
+		case oneOf(w, "say", "said", "mention", "move"):
+			present, q.content = true, append(q.content, w) // "did I say" asks about the present
 		case oneOf(w, "now", "current", "currently", "still", "nowadays", "today", "anymore"):
 			present = true
 		case w == "old" && i > 0 && words[i-1] == "how":
@@ -96,6 +98,7 @@ func (q Question) Wants() []Want {
 		return nil
 	}
 	var wants []Want
+	where := containsAny(q.lower, "where", "哪", "who", "company")
 	for _, rule := range relationRules {
 		name, _, _ := strings.Cut(rule.names, " ")
 		cues := relations()[name].cues
@@ -104,7 +107,7 @@ func (q Question) Wants() []Want {
 		if han != "" {
 			han = without(han, cues)
 		}
-		if len(rest) == len(q.content) && han == q.han {
+		if len(rest) == len(q.content) && han == q.han || name == "works_as" && where {
 			continue
 		}
 		// What is left can only be the subject. If it is not, no fact has it.
@@ -113,6 +116,12 @@ func (q Question) Wants() []Want {
 			wants = append(wants, Want{User, name})
 		case !q.first:
 			wants = append(wants, Want{subject, name})
+		}
+	}
+	if !where {
+		// Asked for a job, the occupation is a better answer than the employer.
+		if i := slices.IndexFunc(wants, func(w Want) bool { return w.Predicate == "works_as" }); i > 0 {
+			wants[0], wants[i] = wants[i], wants[0]
 		}
 	}
 	return wants

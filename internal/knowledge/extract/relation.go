@@ -87,7 +87,7 @@ var relations = sync.OnceValue(func() map[string]Relation {
 	for name := range strings.FieldsSeq("allergic_to speaks grew_up_in graduated_from diagnosed_with") {
 		all[name] = Relation{Name: name, Lasting: true, personal: true}
 	}
-	for name := range strings.FieldsSeq("is is_a uses plays studies teaches collects practices volunteers_at works_in is_learning worked_at lived_in graduated_with") {
+	for name := range strings.FieldsSeq("is is_a uses plays studies teaches collects practices goes goes_to is_member_of volunteers_at works_in is_learning worked_at lived_in graduated_with") {
 		all[name] = Relation{Name: name, Lasting: true}
 	}
 	return all
@@ -105,7 +105,7 @@ func RelationOf(predicate string) Relation {
 	if strings.HasPrefix(name, "favorite_") || strings.HasPrefix(name, "preferred_") {
 		return Relation{Name: name, Single: true, Preference: true, Lasting: true}
 	}
-	if role, ok := strings.CutPrefix(name, "has_"); ok {
+	if role, ok := strings.CutPrefix(name, "has_"); ok && !strings.HasPrefix(role, "been_") {
 		return Relation{Name: name, Lasting: true, BetweenPeople: lexicon().words[role]&kin != 0 || role == "sibling"}
 	}
 	return Relation{Name: name}

@@ -17,6 +17,7 @@ func (r *reader) read(text string) {
 	if strings.Contains(text, "\xe2\x80") {
 		text = strings.ReplaceAll(strings.ReplaceAll(text, "’", "'"), "‘", "'")
 	}
+	text = strings.TrimPrefix(text, "\ufeff")
 	var buffer [64]word
 	for lineStart := true; text != ""; {
 		if lineStart {
@@ -31,6 +32,7 @@ func (r *reader) read(text string) {
 		if s == "" || len(s) > maxSentence {
 			continue
 		}
+		r.sentences++
 		previous, own := r.sentenceStart, true
 		r.sentenceStart = len(r.found)
 		if han {

@@ -148,7 +148,9 @@ func continuesWord(text string, i int) bool {
 		return true
 	case '.':
 		return isLetter(next) || isDigit(next) || abbreviated(text[:i])
-	case '-', '\'', '/', '&', '@', '_':
+	case '\'':
+		return isLetter(next) || text[i-1] == 's' && next == ' '
+	case '-', '/', '&', '@', '_':
 		return isLetter(next) || isDigit(next)
 	case ',', ':':
 		return isDigit(next) && isDigit(text[i-1])
