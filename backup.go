@@ -46,7 +46,7 @@ func backupSections() []backupSection {
 	return slices.Concat(
 		sharingSectionsBefore(), knowledgeSectionsBefore(),
 		[]backupSection{{memorySection, writeMemories, restoreMemory}, {"forgotten", writeForgotten, restoreForgotten}},
-		knowledgeSectionsAfter(), sharingSectionsAfter())
+		knowledgeSectionsAfter())
 }
 
 // backedUpMemory leaves out the model's vectors, which are made again.

@@ -122,6 +122,7 @@ func (a *Archive) Path() string { return a.db.Path() }
 func (a *Archive) Close() (err error) {
 	a.closing.Do(func() {
 		a.stopUpkeep()
+		a.syncer().Close()
 		err = a.db.Close()
 		a.embedder.close()
 	})

@@ -37,16 +37,19 @@ func (a *Archive) ForgetAll(ctx context.Context, f Filter, expected int) (Erasur
 		return Erasure{}, memory.Invalidf("say what to forget: an id, a conversation, a namespace or a time range")
 	}
 	return a.forget(ctx, func(tx *store.Tx) (Erasure, error) {
-		f, err := a.narrow(tx, f)
+		within, err := a.narrow(tx, f)
 		if err != nil {
 			return Erasure{}, err
 		}
-		memories, err := tx.Select(f)
+		memories, err := tx.Select(within)
 		if err != nil {
 			return Erasure{}, err
 		}
 		if len(memories) != expected {
 			return Erasure{}, memory.Invalidf("%d memories match now, not %d, so nothing was forgotten; look at the preview again", len(memories), expected)
+		}
+		if err := forgetNamespaces(tx, f); err != nil {
+			return Erasure{}, err
 		}
 		return a.erase(tx, memories...)
 	})

@@ -74,7 +74,7 @@ func (a *Archive) prepareQuery(ctx context.Context, q *Query) (rank.Query, error
 	if q.Text != "" {
 		if model := a.embedder.load(); model != nil {
 			a.catchUp(ctx, 250*time.Millisecond)
-			ranked.Embed, ranked.Model, ranked.Multilingual = model.Query, model.ID(), strings.Contains(model.Spec().Name, "multilingual")
+			ranked.Embed, ranked.Model, ranked.Multilingual = model.Query, model.ID(), model.Spec().Multilingual
 		}
 	}
 	return ranked, nil

@@ -35,6 +35,7 @@ func (e *engine) write(ctx context.Context, fn func(*store.Tx) error) error {
 // deleted is already gone from the bytes of the files.
 func (e *engine) writeAndErase(ctx context.Context, fn func(*store.Tx) error) (erased bool, err error) {
 	defer e.idle.Reset(idleAfter)
+	e.sharing.wrote.Store(true)
 	var erasing bool
 	err = e.db.Write(ctx, func(tx *store.Tx) error {
 		if err := fn(tx); err != nil {

@@ -38,6 +38,9 @@ var Delete = Define(Spec{
 	Name: "memory_delete", Title: "Forget", Group: Write, Destructive: true, Listed: Everyday,
 	Description: "Erase one memory for good, with its versions, facts and shared copies. Use it only when the user asks you to forget something.",
 }, func(ctx context.Context, s *Session, in IDInput) (Erased, error) {
+	if isExtracted(in.ID) { // an id from fact_query
+		return retract(ctx, s, RetractInput(in))
+	}
 	erasure, err := s.Archive.Forget(ctx, in.ID)
 	if err != nil {
 		return Erased{}, err
