@@ -1,3 +1,5 @@
+// Package cloudclient calls a Cortex Cloud service for one device. It follows no
+// redirect, and believes a reply only if it has the service's own form.
 package cloudclient
 
 import (
