@@ -71,10 +71,7 @@ var Status = ops.Define(ops.Spec{
 			out.SyncError = Behind(d.connection.Failure)
 		}
 	default:
-		// The counts differ with no push due if either side was restored from a copy.
-		if d.connection.Due || status.Shared != d.connection.Items {
-			out.SyncError = warningOf(d.push(ctx))
-		}
+		out.SyncError = d.catchUp(ctx)
 		out.Connected, out.Activity = new(status.Connected > 0), d.activity(ctx, status, out.Shared)
 		if status.Connected == 0 {
 			out.Note = "The service holds the list, but no assistant is signed in. Connecting makes a new link."
