@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/blevesearch/snowballstem"
@@ -51,24 +52,7 @@ func (s *stemmer) reduce(word string) Term {
 	if last := word[len(word)-1]; len(word) <= 2 || last < 'a' || last > 'z' {
 		return Term{word, Word}
 	}
-	s.env.SetCurrent(word)
+	s.env.SetCurrent(cmp.Or(presentOf(word), singularOf(word), word))
 	english.Stem(&s.env)
 	return Term{s.env.Current(), Word}
-}
-
-func isStopWord(word string) bool {
-	switch word {
-	case "a", "an", "the", "this", "that", "these", "those", "some", "any", "each", "both", "all", "such",
-		"i", "me", "my", "mine", "myself", "we", "us", "our", "ours", "you", "your", "yours", "yourself",
-		"he", "him", "his", "himself", "she", "her", "hers", "herself", "it", "its", "itself",
-		"they", "them", "their", "theirs", "themselves",
-		"what", "which", "who", "whom", "whose", "when", "where", "why", "how",
-		"am", "is", "are", "was", "were", "be", "been", "being", "have", "has", "had", "having",
-		"do", "does", "did", "doing", "will", "would", "shall", "should", "can", "could", "might", "must",
-		"and", "or", "but", "nor", "if", "because", "as", "while", "so", "than", "then", "not", "no",
-		"of", "at", "by", "for", "with", "about", "into", "to", "from", "in", "on", "up", "out", "over",
-		"there", "here", "too", "very", "just", "also":
-		return true
-	}
-	return false
 }

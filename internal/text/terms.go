@@ -12,7 +12,7 @@ import (
 
 // Version changes whenever the terms or traits of a text do. An index that was
 // built with another version is rebuilt.
-const Version = 1
+const Version = 2
 
 // A Kind says how a term came from the text.
 type Kind uint8
@@ -137,19 +137,26 @@ func (a *Analyzer) word(s string) int {
 // pairs emits each character of the unspaced run that starts s and each pair of
 // neighbours in it, and returns the run's length.
 func (a *Analyzer) pairs(s string, emit func([]byte, Kind)) int {
-	previous, i := -1, 0
+	previous, previousKind, i := -1, Character, 0
 	for i < len(s) {
 		r, size := utf8.DecodeRuneInString(s[i:])
 		if classOf(r) != unspaced {
 			break
 		}
 		a.folded = append(a.folded[:0], s[i:i+size]...)
-		emit(a.folded, Character)
+		kind, pairKind := Character, Word
+		if isStopCharacter(r) {
+			kind = Stop
+		}
+		if kind == Stop || previousKind == Stop {
+			pairKind = Stop
+		}
+		emit(a.folded, kind)
 		if previous >= 0 {
 			a.folded = append(a.folded[:0], s[previous:i+size]...)
-			emit(a.folded, Word)
+			emit(a.folded, pairKind)
 		}
-		previous, i = i, i+size
+		previous, previousKind, i = i, kind, i+size
 	}
 	return i
 }

@@ -1,0 +1,1 @@
+"""What each ranking signal is worth, and whether unrelated questions find nothing."""
