@@ -15,7 +15,6 @@ import (
 type PrivacyChange struct {
 	Changed   int // how many had another level or scope
 	Retracted int // how many of those were shared and are now Private
-	Summaries int // how many were left Private, because derived text never syncs
 	// KeptBy names the other devices that wrote a retracted memory. They keep it
 	// as Private; every other device erases it.
 	KeptBy []string
@@ -28,9 +27,7 @@ func (a *Archive) SetPrivacy(ctx context.Context, id string, level Privacy, scop
 		if m, err = a.find(tx, id); err != nil {
 			return err
 		}
-		if change, err = a.setPrivacy(tx, []*Memory{m}, level, scope); change.Summaries > 0 {
-			return memory.Invalidf("a summary quotes other memories, which may be Private, so it never syncs; share those memories instead")
-		}
+		change, err = a.setPrivacy(tx, []*Memory{m}, level, scope)
 		return err
 	})
 	return m, change, err
@@ -69,10 +66,6 @@ func (a *Archive) setPrivacy(tx *store.Tx, memories []*Memory, level Privacy, sc
 		}
 	}
 	for _, m := range memories {
-		if m.Kind == memory.Summary && level.Syncs() {
-			change.Summaries++
-			continue
-		}
 		old := *m
 		if m.Privacy, m.Scope = level, level.ScopeFor(cmp.Or(scope, m.Scope)); m.Privacy == old.Privacy && m.Scope == old.Scope {
 			continue
@@ -142,9 +135,6 @@ func eachDefaultPrivacy(tx *store.Tx, fn func(DefaultPrivacy) error) error {
 
 // applyDefaultPrivacy gives a new memory that names no level its namespace's default.
 func applyDefaultPrivacy(tx *store.Tx, m *Memory) error {
-	if m.Kind == memory.Summary {
-		return nil
-	}
 	_, err := tx.Query("SELECT privacy, scope FROM default_privacy WHERE namespace = ?", m.Namespace).Scan(&m.Privacy, &m.Scope)
 	return err
 }
@@ -174,5 +164,3 @@ func sharingSectionsBefore() []backupSection {
 		},
 	}}
 }
-
-func sharingSectionsAfter() []backupSection { return nil }

@@ -55,7 +55,7 @@ func BarredFromRestore(tx *store.Tx, m *memory.Memory) (bool, error) {
 		return false, err
 	case sh.Epoch == 0:
 		return tx.Barred(m.ID)
-	case Syncs(m):
+	case syncs(m):
 		return sh.Ended || sh.Held != sh.Epoch, nil
 	case sh.Held > 0: // as the backup's own record has just said
 		return slices.Contains(sh.Forgotten, sh.Held), nil

@@ -69,7 +69,7 @@ func (r *round) snapshot(live []*file) error {
 	if err != nil {
 		return err
 	}
-	return r.update(func(tx *store.Tx) error { return r.recordWritten(tx, f) })
+	return r.recordWritten(f, func(*store.Tx) error { return nil })
 }
 
 // fold calls emit with the merge of the files' entries for each memory. It

@@ -58,7 +58,7 @@ func (g *merger) merge(in *format.Entry) error {
 	case m.merged.Ended:
 	case m.copy == nil:
 		return g.receive(m, &before)
-	case Syncs(m.copy):
+	case syncs(m.copy):
 		err = g.update(m, &before)
 	}
 	if err != nil {
@@ -71,7 +71,7 @@ func (g *merger) merge(in *format.Entry) error {
 // retract deals with a copy whose epoch has ended. This is the only way that a
 // peer reaches a Private copy: by a forget of the epoch that it was kept from.
 func (g *merger) retract(m *meeting) error {
-	over := Syncs(m.copy) && (m.merged.Ended || m.merged.Epoch > m.Epoch)
+	over := syncs(m.copy) && (m.merged.Ended || m.merged.Epoch > m.Epoch)
 	switch {
 	case m.copy != nil && slices.Contains(m.merged.Forgotten, m.Held):
 		return g.erase(m)

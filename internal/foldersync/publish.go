@@ -74,7 +74,7 @@ func (r *round) publishSegment() error {
 		return err
 	}
 	r.report.Published += len(entries)
-	return r.update(func(tx *store.Tx) error {
+	return r.recordWritten(f, func(tx *store.Tx) error {
 		for i, sh := range shares {
 			f.Retracts = f.Retracts || sh.Ended || sh.Epoch > 1 && entries[i].Content != nil
 			// A change made since it was read has a later revision, and stays queued.
@@ -84,7 +84,7 @@ func (r *round) publishSegment() error {
 		}
 		r.st.Replaces = r.st.Replaces.Without(header.Replaces)
 		r.st.Announce = r.st.Announce && r.st.KeyVersion > header.KeyVersion
-		return r.recordWritten(tx, f)
+		return nil
 	})
 }
 
@@ -130,8 +130,8 @@ func (r *round) write(kind format.Kind, h *format.Header, fill func(add func(*fo
 		id.Writer = format.NewWriter()
 	}
 	h.Previous = r.tail
-	// If this fails, the file may exist or not. Only a new chain is safe from
-	// both a gap and a second file of the same name.
+	// Until the file is recorded it may exist or not. After a failure only a
+	// new chain is safe from both a gap and a second file of the same name.
 	r.last, r.tail = format.FileID{}, nil
 
 	summary := &format.Summary{Header: *h}
@@ -149,15 +149,22 @@ func (r *round) write(kind format.Kind, h *format.Header, fill func(add func(*fo
 	if err != nil {
 		return nil, fmt.Errorf("write to the sync folder: %w", err)
 	}
-	r.last, r.tail = id, summary.Tail
 	return &file{File: written, Summary: summary, Since: r.now()}, nil
 }
 
-func (r *round) recordWritten(tx *store.Tx, f *file) error {
-	r.st.Tips = r.st.Tips.Without(f.Summary.After)
-	r.st.Tips.Add(f.Name.FileID)
-	if r.files != nil {
-		r.files[f.Path] = f
+// recordWritten notes a file of this process's, in one transaction with also.
+func (r *round) recordWritten(f *file, also func(*store.Tx) error) error {
+	err := r.update(func(tx *store.Tx) error {
+		r.st.Tips = r.st.Tips.Without(f.Summary.After)
+		r.st.Tips.Add(f.Name.FileID)
+		if err := also(tx); err != nil {
+			return err
+		}
+		return f.save(tx)
+	})
+	if err != nil {
+		return err
 	}
-	return f.save(tx)
+	r.last, r.tail, r.files[f.Path] = f.Name.FileID, f.Summary.Tail, f
+	return nil
 }

@@ -76,7 +76,7 @@ func (s *Syncer) Send(ctx context.Context) (Report, error) {
 }
 
 func (s *Syncer) visit(ctx context.Context, asked bool, work func(*round) error) (Report, error) {
-	r := &round{Syncer: s, ctx: ctx, asked: asked}
+	r := &round{Syncer: s, ctx: ctx, asked: asked, files: files{}}
 	if err := s.inTurn(ctx, func() error { return r.run(work) }); err != nil {
 		return Report{}, err
 	}

@@ -99,9 +99,8 @@ func (sh *share) save(tx *store.Tx) error {
 		strings.Join(sh.Authors, " "), a.Privacy, a.Scope, a.SetBy, a.Stamp, sh.Wording, sh.Details)
 }
 
-// Syncs reports whether m, which may be nil, may reach the folder. The
-// triggers ask the same.
-func Syncs(m *memory.Memory) bool { return m != nil && m.Privacy.Syncs() && m.Kind != memory.Summary }
+// syncs reports whether m, which may be nil, may reach the folder.
+func syncs(m *memory.Memory) bool { return m != nil && m.Privacy.Syncs() }
 
 // entry returns what the folder may know of a stamped share, whose memory is m
 // or nil. It is the only way from the archive to the folder.
@@ -111,7 +110,7 @@ func (sh *share) entry(tx *store.Tx, m *memory.Memory) (*format.Entry, error) {
 		return e, nil
 	}
 	e.Authors, e.Audience = sh.Authors, sh.Audience
-	if !Syncs(m) {
+	if !syncs(m) {
 		return e, nil
 	}
 	earlier, err := sh.earlier(tx, m)
@@ -153,6 +152,9 @@ func (st *state) stamp(tx *store.Tx, sh *share) error {
 	changed := sh.Changed
 	if sh.Changed = 0; changed == demoted {
 		return sh.save(tx)
+	}
+	if changed&sharedHere != 0 && sh.Audience.Privacy != "" {
+		st.Rescans++ // it joins a peer's epoch, whose entries were passed over while it was Private
 	}
 	reading := st.Clock.Tick(sh.ChangedAt)
 	if changed&changedWording != 0 {

@@ -82,7 +82,7 @@ func Keepers(tx *store.Tx, memories []*memory.Memory) (names []string, err error
 	}
 	var authors []string
 	for _, m := range memories {
-		if !Syncs(m) {
+		if !syncs(m) {
 			continue
 		}
 		sh, err := loadShare(tx, m.ID)

@@ -70,20 +70,17 @@ func SetPrivacyAll(ctx context.Context, s *Session, f cortex.Filter, count int, 
 }
 
 func privacySet(ctx context.Context, s *Session, level cortex.Privacy, scope string, change cortex.PrivacyChange) PrivacySet {
-	var notes []string
+	var message string
 	switch enabled := syncing(ctx, s); {
 	case !enabled && level.Syncs():
-		notes = append(notes, "Sync is not enabled, so nothing leaves this device until you run `cortex sync enable`.")
+		message = "Sync is not enabled, so nothing leaves this device until you run `cortex sync enable`."
 	case len(change.KeptBy) > 0:
-		notes = append(notes, fmt.Sprintf("What was written on %s stays there as Private. Your other devices erase it at their next sync.", strings.Join(change.KeptBy, " and ")))
+		message = fmt.Sprintf("What was written on %s stays there as Private. Your other devices erase it at their next sync.", strings.Join(change.KeptBy, " and "))
 	case enabled && change.Retracted > 0:
-		notes = append(notes, "It was written on this device, which keeps it. Your other devices erase it at their next sync.")
-	}
-	if change.Summaries > 0 {
-		notes = append(notes, fmt.Sprintf("Summaries quote other memories and never sync, so %d stayed Private.", change.Summaries))
+		message = "It was written on this device, which keeps it. Your other devices erase it at their next sync."
 	}
 	return PrivacySet{
 		Status: "updated", Privacy: level, Scope: scope, Syncable: level.Syncs(),
-		Count: change.Changed, KeptBy: change.KeptBy, Message: strings.Join(notes, " "),
+		Count: change.Changed, KeptBy: change.KeptBy, Message: message,
 	}
 }

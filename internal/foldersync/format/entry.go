@@ -115,8 +115,6 @@ func (e *Entry) Check() error {
 		return nil
 	case !e.Content.Wording.Stamp.Valid() || !e.Content.Details.Stamp.Valid():
 		return errors.New("a stamp is not valid")
-	case e.Content.Wording.Kind == memory.Summary:
-		return errors.New("it is a summary, and nothing derived is shared")
 	}
 	err := e.Memory().Validate()
 	for _, v := range e.Content.Earlier {

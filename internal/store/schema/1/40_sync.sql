@@ -29,26 +29,25 @@ CREATE TABLE sync_files (path TEXT PRIMARY KEY, known TEXT NOT NULL);
 
 CREATE TABLE default_privacy (namespace TEXT PRIMARY KEY, privacy TEXT NOT NULL, scope TEXT NOT NULL) WITHOUT ROWID;
 
--- These triggers queue a change in the transaction that makes it, whoever
--- writes. A summary counts as Private at any level, because it is derived.
+-- These triggers queue a change in the transaction that makes it, whoever writes.
 
 CREATE TRIGGER sync_added AFTER INSERT ON memories
-WHEN new.privacy != 'private' AND new.kind != 'summary' BEGIN
+WHEN new.privacy != 'private' BEGIN
 	INSERT INTO sync_shares (id, changed, changed_at) VALUES (new.id, 15, unixepoch('subsec') * 1000000)
 	ON CONFLICT DO UPDATE SET epoch = epoch + ended, held = epoch + ended, ended = 0, declined = 0, local_versions = 0,
 		changed = excluded.changed, changed_at = excluded.changed_at, revision = revision + 1
 	WHERE ended OR held != epoch;
 END;
 
-CREATE TRIGGER sync_promoted AFTER UPDATE OF privacy, kind ON memories
-WHEN new.privacy != 'private' AND new.kind != 'summary' AND (old.privacy = 'private' OR old.kind = 'summary') BEGIN
+CREATE TRIGGER sync_promoted AFTER UPDATE OF privacy ON memories
+WHEN new.privacy != 'private' AND old.privacy = 'private' BEGIN
 	INSERT INTO sync_shares (id, changed, changed_at) VALUES (new.id, 31, unixepoch('subsec') * 1000000)
 	ON CONFLICT DO UPDATE SET epoch = epoch + ended, held = epoch + ended, ended = 0, declined = 0,
 		changed = excluded.changed, changed_at = excluded.changed_at, revision = revision + 1;
 END;
 
 CREATE TRIGGER sync_edited AFTER UPDATE ON memories
-WHEN old.privacy != 'private' AND new.privacy != 'private' AND old.kind != 'summary' AND new.kind != 'summary' BEGIN
+WHEN old.privacy != 'private' AND new.privacy != 'private' BEGIN
 	UPDATE sync_shares SET changed = changed | parts, changed_at = unixepoch('subsec') * 1000000, revision = revision + 1
 	FROM (SELECT ((old.text, old.kind, old.claim) != (new.text, new.kind, new.claim))
 		+ 2 * ((old.time, old.speaker, old.conversation, old.channel, old.namespace, old.tags, old.salience, old.tier)
@@ -57,8 +56,8 @@ WHEN old.privacy != 'private' AND new.privacy != 'private' AND old.kind != 'summ
 	WHERE id = new.id AND parts != 0;
 END;
 
-CREATE TRIGGER sync_demoted AFTER UPDATE OF privacy, kind ON memories
-WHEN old.privacy != 'private' AND old.kind != 'summary' AND (new.privacy = 'private' OR new.kind = 'summary') BEGIN
+CREATE TRIGGER sync_demoted AFTER UPDATE OF privacy ON memories
+WHEN old.privacy != 'private' AND new.privacy = 'private' BEGIN
 	UPDATE sync_shares SET ended = 1, changed = 32, revision = revision + 1, authors = '', privacy = '', scope = '', set_by = ''
 	WHERE id = new.id;
 END;
@@ -67,6 +66,6 @@ END;
 CREATE TRIGGER sync_removed AFTER DELETE ON memories BEGIN
 	UPDATE sync_shares SET ended = 1, forgotten = forgotten || ' ' || epoch, held = 0, changed = 0, revision = revision + 1,
 		authors = '', privacy = '', scope = '', set_by = ''
-	WHERE id = old.id AND (changed = 32 OR old.privacy != 'private' AND old.kind != 'summary');
+	WHERE id = old.id AND (changed = 32 OR old.privacy != 'private');
 	UPDATE sync_shares SET held = 0, declined = epoch WHERE id = old.id AND old.privacy = 'private';
 END;
