@@ -85,7 +85,7 @@ func (r *reordering) answer() error {
 		if r.question.Past {
 			find = knowledge.Earlier
 		}
-		answers, err := find(r.tx, r.reach, Claim{Subject: want.Subject, Predicate: want.Predicate})
+		answers, err := find(r.tx, r.reach, Claim{Subject: want.Subject, Predicate: want.Predicate, Object: want.Object})
 		if err != nil {
 			return err
 		}

@@ -211,8 +211,8 @@ func fitsChinese(object string, want shape) bool {
 	}
 	switch want {
 	case employer, place, name:
-		if length < 2 || containsAny(object, "努力", "认真", "忙", "找", "加班", "一起", "梦", "过去", "外面", "附近", "楼", "房间", "酒店", "宿舍", "办公室", "咖啡", "晚上", "周末", "远程", "为", "的") ||
-			strings.HasPrefix(object, "家") || hasAnySuffix(object, "里", "中", "家", "边") && !hasAnySuffix(object, "阿里", "宜家", "台中") || object == "公司" {
+		if length < 2 || containsAny(object, "努力", "认真", "忙", "找", "加班", "一起", "梦", "过去", "外面", "附近", "楼", "房间", "酒店", "宿舍", "办公室", "咖啡", "晚上", "周末", "远程", "的") ||
+			strings.HasPrefix(object, "家") || strings.HasPrefix(object, "为") || hasAnySuffix(object, "里", "中", "家", "边") && !hasAnySuffix(object, "阿里", "宜家", "台中") || object == "公司" {
 			return false
 		}
 		return want != name || containsAny(object, "公司", "银行", "科技", "集团", "实验室", "腾讯", "阿里", "字节", "百度", "华为", "美团", "京东", "小米", "网易", "谷歌", "微软")

@@ -54,13 +54,14 @@ func TestQuestions(t *testing.T) {
 		past  bool
 		first Want
 	}{
-		{"Where do I work?", false, Want{User, "works_at"}},
-		{"what's my job", false, Want{User, "works_as"}},
-		{"Where does Ana live now?", false, Want{"ana", "lives_in"}},
-		{"where did I live before?", true, Want{User, "lives_in"}},
-		{"how old am I", false, Want{User, "age"}},
-		{"我现在住在哪里？", false, Want{User, "lives_in"}},
-		{"我以前在哪里工作", true, Want{User, "works_at"}},
+		{"Where do I work?", false, Want{User, "works_at", ""}},
+		{"what's my job", false, Want{User, "works_as", ""}},
+		{"Where does Ana live now?", false, Want{"ana", "lives_in", ""}},
+		{"where did I live before?", true, Want{User, "lives_in", ""}},
+		{"do I still like green tea?", false, Want{User, "likes", "green tea"}},
+		{"how old am I", false, Want{User, "age", ""}},
+		{"我现在住在哪里？", false, Want{User, "lives_in", ""}},
+		{"我以前在哪里工作", true, Want{User, "works_at", ""}},
 		{"how do I work with maps?", false, Want{}},
 		{"is my server live", false, Want{}},
 		{"", false, Want{}},

@@ -40,7 +40,7 @@ func Ask(query string) Question {
 			q.Past = true
 		case i > 0 && words[i-1] == "in" && lexicon().words[w]&period != 0:
 			q.Past = true
-		case lexicon().words[w]&function == 0 && !oneOf(w, "days", "tell", "know"):
+		case w == "like" || lexicon().words[w]&function == 0 && !oneOf(w, "days", "tell", "know"):
 			q.content = append(q.content, w)
 		}
 	}
@@ -88,8 +88,8 @@ func (q Question) Touches(predicate, object string) bool {
 	})
 }
 
-// A Want is a one-valued relation of one subject.
-type Want struct{ Subject, Predicate string }
+// A Want is a one-valued relation of one subject, or their taste for one object.
+type Want struct{ Subject, Predicate, Object string }
 
 // Wants returns what the question asks for, if it asks for nothing else:
 // "where do I work?" and "Ana's employer" do, "how do I work with maps?" does not.
@@ -97,7 +97,7 @@ func (q Question) Wants() []Want {
 	if len(q.content) > 5 || len(q.han) > 40 || strings.HasPrefix(q.lower, "how do") || strings.HasPrefix(q.lower, "why") {
 		return nil
 	}
-	var wants []Want
+	wants := q.tastes()
 	where := containsAny(q.lower, "where", "哪", "who", "company")
 	for _, rule := range relationRules {
 		name, _, _ := strings.Cut(rule.names, " ")
@@ -113,9 +113,9 @@ func (q Question) Wants() []Want {
 		// What is left can only be the subject. If it is not, no fact has it.
 		switch subject := strings.Join(rest, " ") + han; {
 		case subject == "":
-			wants = append(wants, Want{User, name})
+			wants = append(wants, Want{User, name, ""})
 		case !q.first:
-			wants = append(wants, Want{subject, name})
+			wants = append(wants, Want{subject, name, ""})
 		}
 	}
 	if !where {
@@ -125,4 +125,20 @@ func (q Question) Wants() []Want {
 		}
 	}
 	return wants
+}
+
+// tastes reads "do I like tea?", "does Ana like tea?" and "what is my favourite tea?".
+func (q Question) tastes() []Want {
+	before, after, found := strings.Cut(q.han, "喜欢")
+	verb := "like"
+	if i := slices.IndexFunc(q.content, func(w string) bool { return oneOf(w, "like", "love", "enjoy", "hate", "favorite", "favourite") }); i >= 0 {
+		before, verb, after, found = strings.Join(q.content[:i], " "), q.content[i], strings.Join(q.content[i+1:], " "), true
+	}
+	if before, superlative := strings.CutSuffix(before, "最"); found && after != "" {
+		if superlative || strings.HasPrefix(verb, "fav") {
+			return []Want{{Subject(before), "favorite_" + englishKind(after), ""}}
+		}
+		return []Want{{Subject(strings.TrimSuffix(before, "还")), "likes", after}}
+	}
+	return nil
 }
