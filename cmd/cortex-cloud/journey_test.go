@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 
 	"cortex/internal/cloud/cloudtest"
 	"cortex/internal/cloud/wire"
 	"cortex/internal/cortextest"
+	"cortex/internal/cortextest/browser"
 )
 
 var screenshot = flag.String("screenshot", "", "save the consent page to this PNG file")
@@ -25,23 +25,6 @@ func must(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-// newPhone starts Chromium with the screen of a small phone.
-func newPhone(t *testing.T) context.Context {
-	path, flags := cortextest.Chromium(t)
-	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(path), chromedp.WSURLReadTimeout(2 * time.Minute)}
-	for _, name := range flags {
-		options = append(options, chromedp.Flag(name, true))
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile)))
-	return ctx
 }
 
 // allow signs an assistant in by pressing Allow on a page that says items.
@@ -81,7 +64,7 @@ func wantSignedOut(t *testing.T, a *cloudtest.Assistant) {
 }
 
 func TestJourney(t *testing.T) {
-	phone := newPhone(t)
+	phone := browser.Phone(t)
 	cloudtest.OnBothDatabases(t, func(t *testing.T, databaseURL string) {
 		const allergy, cat = "I am allergic to peanuts", "My cat is called Miso"
 		service := cloudtest.NewService(t, "--database-url", databaseURL)
@@ -147,7 +130,7 @@ func TestJourney(t *testing.T) {
 }
 
 func TestRecoveryPage(t *testing.T) {
-	phone := newPhone(t)
+	phone := browser.Phone(t)
 	service := cloudtest.NewService(t)
 	service.Start()
 	device := cloudtest.NewDevice(service.URL)

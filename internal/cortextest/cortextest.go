@@ -44,16 +44,6 @@ func Program(t testing.TB, names ...string) string {
 	return ""
 }
 
-// Chromium returns the browser's path and the flags that keep it off the network.
-func Chromium(t testing.TB) (path string, flags []string) {
-	t.Helper()
-	flags = []string{"headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync"}
-	if os.Geteuid() == 0 {
-		flags = append(flags, "no-sandbox")
-	}
-	return Program(t, "chromium", "chromium-browser", "google-chrome"), flags
-}
-
 // ModelDir returns the folder of the default model.
 func ModelDir(t testing.TB) string {
 	t.Helper()

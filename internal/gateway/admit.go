@@ -70,18 +70,17 @@ func (g *Gateway) admit(w http.ResponseWriter, r *http.Request, site oauth.Site)
 			return nil
 		}
 	}
-	a, err := g.authenticate(r, site)
-	switch {
-	case r.Method != http.MethodPost && (err == nil || g.config.OAuth == nil || bearerToken(r) != ""):
-		// With OAuth, a client that probes with a bare GET is shown where to sign in.
+	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
 		turnAway(w, http.StatusMethodNotAllowed, "use POST")
-	case err != nil:
-		g.refuse(w, r, site, err)
-	default:
-		return a
+		return nil
 	}
-	return nil
+	a, err := g.authenticate(r, site)
+	if err != nil {
+		g.refuse(w, r, site, err)
+		return nil
+	}
+	return a
 }
 
 func bearerToken(r *http.Request) string {

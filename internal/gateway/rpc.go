@@ -76,6 +76,8 @@ func screen(w http.ResponseWriter, r *http.Request, body []byte, off bool) bool 
 			status = http.StatusNotFound
 		}
 		writeError(w, status, id, jsonrpc.CodeMethodNotFound, "method not found")
+	case len(request.Params) == 0 && (request.Method == "initialize" || request.Method == "tools/call"):
+		writeError(w, http.StatusOK, id, jsonrpc.CodeInvalidParams, "params are required")
 	default:
 		return true
 	}
