@@ -137,6 +137,6 @@ func TestRecoveryPage(t *testing.T) {
 	assistant, err := device.Connect(service.Callback, "I am allergic to peanuts")
 	must(t, err)
 	must(t, chromedp.Do(phone, chromedp.Navigate(service.URL+"/recover"),
-		chromedp.SendKeys("input", wire.RecoveryCode(device.Key)), chromedp.Click("button"), chromedp.WaitVisible("#deleted")))
+		chromedp.SendKeys("form input", wire.RecoveryCode(device.Key)), chromedp.Click("form button"), chromedp.WaitVisible("#deleted")))
 	wantSignedOut(t, assistant)
 }

@@ -147,7 +147,10 @@ func unpack(words, vectors []byte) ([]entry, error) {
 			var ok bool
 			var err error
 			field, vectors, ok = cutField(vectors)
-			if entries[i].vector, err = vector.Parse(field); !ok || err != nil {
+			if len(field) > 0 {
+				entries[i].vector, err = vector.Parse(field)
+			}
+			if !ok || err != nil {
 				return nil, errDamagedIndex
 			}
 		}

@@ -28,7 +28,7 @@ import (
 // The word table is most of the file and a text needs a few of its rows, so it
 // is checked only when the file's time is not sealTime, which any write changes.
 const (
-	cacheFile = "cortex-int8-v2.bin" // the number changes with the layout
+	cacheFile = "cortex-int8-v3.bin" // the number changes with the layout
 	cacheLine = 64
 	sealTime  = 1e9 // in Unix seconds
 )

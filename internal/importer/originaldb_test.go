@@ -114,7 +114,7 @@ func TestTheRealOriginalImportsWhole(t *testing.T) {
 	}
 	beliefs := each(t, db, "SELECT key, probability, json_array_length(observations_json) FROM beliefs", func(row []string) {
 		if !slices.ContainsFunc(held, func(b cortex.Belief) bool {
-			return b.Key == row[0] && near(row[1], b.Probability) && strconv.Itoa(b.Count) == row[2]
+			return b.Key == row[0] && near(row[1], b.Probability) && strconv.Itoa(b.Observed) == row[2]
 		}) {
 			t.Errorf("the belief %q is missing from %+v", row, held)
 		}

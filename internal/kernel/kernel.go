@@ -18,7 +18,7 @@ type Set struct {
 
 	lanes       int     // float32 values in a vector
 	tileColumns int     // columns that one call of multiply yields
-	zero        float32 // how a zero activation is stored: VNNI demands 128
+	zero        float32 // how a zero activation is stored: x86 demands 128
 
 	multiply  []multiplyFunc // by number of rows, from one
 	product   [2]productFunc // by number of vectors in a row, from one

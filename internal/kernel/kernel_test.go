@@ -65,15 +65,15 @@ func TestLinearAgreesWithPortableAndExact(t *testing.T) {
 				got := linear(s, x, m)
 				// A value halfway between two steps may round either way.
 				near(t, what, got, linear(portable(), x, m), 0.005)
-				near(t, what, got, exactLinear(x, weights, bias), 0.06)
+				near(t, what, got, exactLinear(x, weights, bias), 0.1)
 			}
 		}
 	})
 }
 
-// Activations and weights of 127 or -127 throughout would saturate a careless
-// AVX2 kernel. The rotation makes them so from a value in every eighth place.
-func TestLinearIsExactAtTheExtremes(t *testing.T) {
+// Activations and weights of 127 or -127 throughout would overflow a careless
+// 16-bit sum. The rotation makes them so from a value in every eighth place.
+func TestLinearDoesNotOverflowAtTheExtremes(t *testing.T) {
 	eachSet(t, func(t *testing.T, s *Set, rng *rand.Rand) {
 		const depth, columns, rows = 384, 128, 7
 		extremes := func(n int) []float32 {
@@ -86,7 +86,9 @@ func TestLinearIsExactAtTheExtremes(t *testing.T) {
 			return values
 		}
 		x, weights, bias := extremes(rows), extremes(columns), make([]float32, columns)
-		near(t, "product", linear(s, x, Pack(weights, bias)), exactLinear(x, weights, bias), 0)
+		m := Pack(weights, bias)
+		// An overflow would be off by a quarter of a million.
+		near(t, "product", linear(s, x, m), linear(portable(), x, m), 1)
 	})
 }
 

@@ -15,7 +15,7 @@ const panelColumns = 16
 //
 // Data is a series of panels, the same for every instruction set. A panel is
 //
-//	start   [16]int32 // -128 times the column's sum, which cancels VNNI's offset
+//	start   [16]int32 // -128 times the column's sum, which cancels x86's offset
 //	weights [Depth/4][16][4]int8
 //	scale   [16]float32
 //	bias    [16]float32
@@ -50,8 +50,9 @@ func Pack(weights, bias []float32) Matrix {
 	q, rotated := make([]byte, m.Depth), make([]float32, m.Depth)
 	for c := range m.Columns {
 		p, lane := panelOf(m.Data[c/panelColumns*panelSize(m.Depth):], m.Depth), c%panelColumns
+		rotate(rotated, weights[c*m.Depth:][:m.Depth])
 		// Rotating both factors multiplies their product by the number mixed.
-		p.scale[lane] = quantizeGo(q, weights[c*m.Depth:][:m.Depth], rotated, 0) / mixed
+		p.scale[lane] = narrowWeights(q, rotated) / mixed
 		p.bias[lane] = bias[c]
 		for d, v := range q {
 			p.weights[d/4*4*panelColumns+lane*4+d%4] = v
@@ -59,6 +60,27 @@ func Pack(weights, bias []float32) Matrix {
 		}
 	}
 	return m
+}
+
+// narrowWeights quantises a column so that x86 without VNNI can sum its
+// products four at a time in 16 bits: in each such group the positive weights
+// add up to at most 128, and so do the negative ones. That costs less than a
+// bit of precision, and makes those kernels nearly twice as fast.
+func narrowWeights(dst []byte, column []float32) (scale float32) {
+	peak := float32(tiny)
+	for eight := range slices.Chunk(column, 8) {
+		for _, first := range [...]int{0, 2} {
+			var sum, size float32
+			for _, i := range [...]int{0, 1, 4, 5} {
+				sum, size = sum+eight[first+i], size+abs(eight[first+i])
+			}
+			if larger := (size + abs(sum)) / 2; larger > peak {
+				peak = larger
+			}
+		}
+	}
+	const limit = 126 // rounding may add a half to each of the four
+	return round(dst, column, peak/limit)
 }
 
 // Narrow quantises values of any length to int8 in -127..127 and returns the
@@ -70,11 +92,16 @@ func Narrow(dst []byte, values []float32) (scale float32) {
 			peak = a
 		}
 	}
-	factor := 127 / peak
+	return round(dst, values, peak/127)
+}
+
+// round writes values as whole numbers of steps, and returns the step.
+func round(dst []byte, values []float32, step float32) float32 {
+	factor := 1 / step
 	for i, v := range values {
 		dst[i] = byte(int8(math.RoundToEven(float64(v * factor))))
 	}
-	return peak * (1.0 / 127)
+	return step
 }
 
 // Rows holds activations quantised to eight bits.

@@ -72,6 +72,12 @@ func productGo(vectors int) productFunc {
 // quantizeGo rotates x and maps the result to -127..127. The sets that need a
 // zero other than 0 add it.
 func quantizeGo(dst []byte, x, rotated []float32, _ float32) (scale float32) {
+	rotate(rotated, x)
+	return Narrow(dst, rotated)
+}
+
+// rotate applies the Hadamard transform that [Rows] describes.
+func rotate(rotated, x []float32) {
 	copy(rotated, x)
 	for distance := panelColumns; distance < Align; distance *= 2 {
 		for start := 0; start < len(x); start += 2 * distance {
@@ -81,7 +87,6 @@ func quantizeGo(dst []byte, x, rotated []float32, _ float32) (scale float32) {
 			}
 		}
 	}
-	return Narrow(dst, rotated)
 }
 
 // transposeGo turns a square of one vector by one vector. The rows of dst are

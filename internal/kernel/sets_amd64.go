@@ -4,13 +4,17 @@ import "golang.org/x/sys/cpu"
 
 func accelerated() (sets []*Set) {
 	x := &cpu.X86
-	if x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VNNI {
+	wide, narrow := x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512BW, x.HasAVX2 && x.HasFMA
+	if wide && x.HasAVX512VNNI {
 		sets = append(sets, newAVX512VNNI())
 	}
-	if x.HasAVX2 && x.HasFMA {
-		if x.HasAVXVNNI {
-			sets = append(sets, newAVXVNNI())
-		}
+	if narrow && x.HasAVXVNNI {
+		sets = append(sets, newAVXVNNI())
+	}
+	if wide {
+		sets = append(sets, newAVX512())
+	}
+	if narrow {
 		sets = append(sets, newAVX2())
 	}
 	return sets

@@ -8,8 +8,8 @@ func arm64Sets(out *output) []set {
 		m.registers = append(m.registers, reg(fmt.Sprintf("R%d", i)))
 	}
 	return []set{
-		{"NEONDot", "neon-dot", m, 6, 4, 0, func() dotter { return neonDot{m, m.newVec()} }},
-		{"NEON", "neon", m, 6, 4, 0, func() dotter { return wideningDot{neonDot{m, m.newVec()}, m.newVec()} }},
+		{"NEONDot", "neon-dot", m, 6, 4, 1, 0, func() dotter { return neonDot{m, m.newVec()} }},
+		{"NEON", "neon", m, 6, 4, 1, 0, func() dotter { return wideningDot{neonDot{m, m.newVec()}, m.newVec()} }},
 	}
 }
 
@@ -161,7 +161,8 @@ type neonDot struct {
 
 func (d neonDot) activations(a mem) { d.broadcast(d.a, a) }
 
-func (d neonDot) dot(sums, weights vec) {
+func (d neonDot) dot(sums vec, steps []vec) {
+	weights := steps[0]
 	d.word(instruction{0x4E809400, "sdot v%d.4s, v%d.16b, v%d.16b"}, sums, d.a, weights)
 }
 
@@ -171,7 +172,8 @@ type wideningDot struct {
 	t vec
 }
 
-func (d wideningDot) dot(sums, weights vec) {
+func (d wideningDot) dot(sums vec, steps []vec) {
+	weights := steps[0]
 	d.word(instruction{0x0E20C000, "smull v%d.8h, v%d.8b, v%d.8b"}, d.t, d.a, weights)
 	d.word(instruction{0x4E20C000, "smull2 v%d.8h, v%d.16b, v%d.16b"}, spareVec, d.a, weights)
 	d.word(instruction{0x4E60BC00, "addp v%d.8h, v%d.8h, v%d.8h"}, d.t, d.t, spareVec)

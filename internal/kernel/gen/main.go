@@ -21,6 +21,7 @@ type set struct {
 	name, label   string
 	machine       machine
 	rows, vectors int
+	steps         int // how many fours of activations one dot takes
 	zero          int // how a zero activation is stored
 	dot           func() dotter
 }

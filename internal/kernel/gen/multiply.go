@@ -16,7 +16,7 @@ func multiply(s set, name string, height int) {
 	m.begin(name, "(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)")
 	d := s.dot()
 	sums := several(height, func() []vec { return several(s.vectors, m.newVec) })
-	weights := several(s.vectors, m.newVec)
+	weights := several(s.vectors, func() []vec { return several(s.steps, m.newVec) })
 
 	count, ahead := m.newReg(), m.newReg()
 	m.arg(count, "depth")
@@ -40,10 +40,12 @@ func multiply(s set, name string, height int) {
 	advance(m, panelStep, panels...)
 
 	loop := m.label()
-	for step := range unroll {
-		m.prefetch(at(ahead, step*panelStep))
-		for v, w := range weights {
-			m.load(w, column(v, step*panelStep))
+	for step := 0; step < unroll; step += s.steps {
+		for i := range s.steps {
+			m.prefetch(at(ahead, (step+i)*panelStep))
+			for v, w := range weights {
+				m.load(w[i], column(v, (step+i)*panelStep))
+			}
 		}
 		for r, row := range rows {
 			d.activations(at(row, 4*step))
@@ -61,7 +63,7 @@ func multiply(s set, name string, height int) {
 	m.arg(dst, "dst_base")
 	m.arg(scales, "scales_base")
 	strideArg(m, stride, "stride")
-	t, factor := weights[0], weights[1]
+	t, factor := weights[0][0], weights[1][0]
 	for r := range height {
 		m.broadcast(factor, at(scales, 4*r))
 		for v, sum := range sums[r] {

@@ -10,9 +10,10 @@ func x86Sets(out *output) []set {
 	wide := &x86{function{out: out, form: shape{"AVX512", 16, 32}, registers: registers}}
 	narrow := &x86{function{out: out, form: shape{"AVX2", 8, 16}, registers: registers}}
 	return []set{
-		{"AVX512VNNI", "avx512-vnni", wide, 6, 4, 128, wide.vnni},
-		{"AVXVNNI", "avx-vnni", narrow, 6, 2, 128, narrow.vnni},
-		{"AVX2", "avx2", narrow, 4, 2, 0, narrow.signed},
+		{"AVX512VNNI", "avx512-vnni", wide, 6, 4, 1, 128, wide.vnni},
+		{"AVXVNNI", "avx-vnni", narrow, 6, 2, 1, 128, narrow.vnni},
+		{"AVX512", "avx512", wide, 4, 4, 2, 128, wide.paired},
+		{"AVX2", "avx2", narrow, 3, 2, 2, 128, narrow.paired},
 	}
 }
 
@@ -170,7 +171,8 @@ func (m *x86) vnni() dotter { return vnniDot{m, m.newVec()} }
 
 func (d vnniDot) activations(a mem) { d.vector("VPBROADCASTD", d.a, a) }
 
-func (d vnniDot) dot(sums, weights vec) {
+func (d vnniDot) dot(sums vec, steps []vec) {
+	weights := steps[0]
 	if d.wide() {
 		d.vector("VPDPBUSD", sums, d.a, weights)
 		return
@@ -180,28 +182,32 @@ func (d vnniDot) dot(sums, weights vec) {
 	d.emit(fmt.Sprintf("LONG $0x%02x%02x%02x%02x; BYTE $0x%02x // VPDPBUSD Y%d, Y%d, Y%d", code[3], code[2], code[1], code[0], code[4], weights, d.a, sums))
 }
 
-// signedDot makes do with VPMADDUBSW, which saturates when two products exceed
-// 32767. Moving the activation's sign to the weight keeps both factors within
-// 127, so they never do.
-type signedDot struct {
+// pairedDot makes do with VPMADDUBSW, whose sums have 16 bits. It adds those of
+// two steps before it widens them: five instructions for two dot products.
+// kernel.Pack keeps the weights small enough for that never to overflow.
+type pairedDot struct {
 	*x86
-	a, magnitude, ones, t vec
+	a, t []vec
+	ones vec
 }
 
-func (m *x86) signed() dotter {
-	d := signedDot{m, m.newVec(), m.newVec(), m.newVec(), m.newVec()}
+func (m *x86) paired() dotter {
+	d := pairedDot{m, several(2, m.newVec), several(2, m.newVec), m.newVec()}
 	m.constant(d.ones, 0x00010001)
 	return d
 }
 
-func (d signedDot) activations(a mem) {
-	d.vector("VPBROADCASTD", d.a, a)
-	d.vector("VPABSB", d.magnitude, d.a)
+func (d pairedDot) activations(a mem) {
+	for i, v := range d.a {
+		d.vector("VPBROADCASTD", v, at(a.base, a.offset+4*i))
+	}
 }
 
-func (d signedDot) dot(sums, weights vec) {
-	d.vector("VPSIGNB", d.t, weights, d.a)
-	d.vector("VPMADDUBSW", d.t, d.magnitude, d.t)
-	d.vector("VPMADDWD", d.t, d.t, d.ones)
-	d.do(addInt, sums, sums, d.t)
+func (d pairedDot) dot(sums vec, weights []vec) {
+	for i, t := range d.t {
+		d.vector("VPMADDUBSW", t, d.a[i], weights[i])
+	}
+	d.vector("VPADDW", d.t[0], d.t[0], d.t[1])
+	d.vector("VPMADDWD", d.t[0], d.t[0], d.ones)
+	d.do(addInt, sums, sums, d.t[0])
 }
