@@ -84,7 +84,7 @@ func TestImportRespectsLaterChanges(t *testing.T) {
 	old := source.backup()
 	replica := newLibrary(t)
 	replica.restore(old)
-	noError(t, second(source.Update(t.Context(), edited, cortex.Edit{Text: new("after")})))
+	noError(t, second(source.Update(t.Context(), edited, cortex.Edit{Text: new("revised")})))
 	noError(t, second(source.Forget(t.Context(), forgotten)))
 
 	if got := source.restore(old); got != (cortex.Restored{Present: 1, Forgotten: 1}) {
@@ -93,7 +93,7 @@ func TestImportRespectsLaterChanges(t *testing.T) {
 	if got := replica.restore(source.backup()); got != (cortex.Restored{Updated: 1}) {
 		t.Errorf("a later backup gave %+v", got)
 	}
-	source.finds(cortex.Query{Text: "after regretted"}, "after")
+	source.finds(cortex.Query{Text: "revised regretted"}, "revised")
 }
 
 func FuzzImport(f *testing.F) {

@@ -81,7 +81,7 @@ func (r *reordering) weigh(m *Memory) error {
 func (r *reordering) answer() error {
 	top := 0
 	for _, want := range r.question.Wants() {
-		find := knowledge.Current
+		find := latestWord
 		if r.question.Past {
 			find = knowledge.Earlier
 		}
@@ -102,6 +102,21 @@ func (r *reordering) answer() error {
 		}
 	}
 	return nil
+}
+
+// latestWord returns what holds on a claim's topic or, if nothing does any more,
+// what ended the last value: "I quit" answers "where do I work?".
+func latestWord(tx *store.Tx, reach knowledge.Reach, c Claim) ([]knowledge.Statement, error) {
+	current, err := knowledge.Current(tx, reach, c)
+	if err != nil || len(current) > 0 {
+		return current, err
+	}
+	earlier, err := knowledge.Earlier(tx, reach, c)
+	if err != nil || len(earlier) == 0 {
+		return nil, err
+	}
+	standing, err := knowledge.StandingOf(tx, reach, earlier[0])
+	return standing.Successors, err
 }
 
 // raise puts the memory in this row at a position, unless it stands higher or

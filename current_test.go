@@ -61,7 +61,7 @@ func orders(n int) (all [][]int) {
 // tell saves the story in an order of arrival, with dates, or as it is written
 // and without for nil, and checks search and context.
 func (s story) tell(t *testing.T, l library, order []int) {
-	for _, text := range []string{"The work on the roof starts on Monday", "Live music at the harbour tonight", "今天的工作很多", "I like the blue one"} {
+	for _, text := range []string{"The work on the roof starts on Monday", "Live music at the harbour tonight", "今天的工作很多", "The blue one looks like new"} {
 		l.note(text)
 	}
 	marks := map[string]byte{}

@@ -71,8 +71,9 @@ func TestIdleServerHoldsNoText(t *testing.T) {
 			ram := dump(t, client.Server.Process.Pid)
 			copies := bytes.Count(ram, []byte(word))
 			if wiping && copies > 0 {
-				at := bytes.Index(ram, []byte(word))
-				t.Errorf("%d copies of the text are in RAM, such as %q", copies, ram[at-60:at+60])
+				for _, at := range regexp.MustCompile(word).FindAllIndex(ram, 10) {
+					t.Errorf("one of %d copies of the text is in RAM at %d: %q", copies, at[0], ram[at[0]-40:at[1]+40])
+				}
 			} else if !wiping && copies == 0 {
 				t.Error("no copy is left without wiping, so this test cannot tell whether it works")
 			}

@@ -8,9 +8,11 @@ import (
 
 // One vector for a text of several topics matches none of them well, so a
 // passage is embedded sentence by sentence. Chunks grow with the text, which
-// keeps their number near usualChunks until they reach Spec.ChunkTokens.
+// keeps their number near usualChunks, but no further than one sentence can
+// still be told in them. Only a longer sentence makes a longer chunk.
 const (
 	minChunkTokens = 8
+	fullChunk      = 32
 	usualChunks    = 8
 )
 
@@ -46,7 +48,7 @@ type cutter struct {
 
 // cut returns where the chunk that begins at start ends.
 func (c cutter) cut(start, total int) int {
-	enough := min(max(minChunkTokens, total/usualChunks), c.room)
+	enough := min(max(minChunkTokens, total/usualChunks), fullChunk, c.room)
 	if start+enough >= total {
 		return total
 	}
@@ -71,7 +73,8 @@ func (c cutter) cut(start, total int) int {
 }
 
 // blend adds the direction of a whole passage to the vector of each of its
-// chunks, so that a sentence keeps the topic around it.
+// chunks, so that a sentence keeps the topic around it. The longer the passage,
+// the less its topic says of any one sentence.
 func blend(chunks []sequence) {
 	if len(chunks) < 2 {
 		return
@@ -82,7 +85,7 @@ func blend(chunks []sequence) {
 	}
 	normalize(whole)
 	for _, c := range chunks {
-		addTo(c.vector, whole, 1)
+		addTo(c.vector, whole, min(1, usualChunks/float32(len(chunks))))
 		normalize(c.vector)
 	}
 }

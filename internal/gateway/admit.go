@@ -70,17 +70,18 @@ func (g *Gateway) admit(w http.ResponseWriter, r *http.Request, site oauth.Site)
 			return nil
 		}
 	}
-	if r.Method != http.MethodPost {
+	a, err := g.authenticate(r, site)
+	switch {
+	case r.Method != http.MethodPost && (err == nil || g.config.OAuth == nil || bearerToken(r) != ""):
+		// With OAuth, a client that probes with a bare GET is shown where to sign in.
 		w.Header().Set("Allow", http.MethodPost)
 		turnAway(w, http.StatusMethodNotAllowed, "use POST")
-		return nil
-	}
-	a, err := g.authenticate(r, site)
-	if err != nil {
+	case err != nil:
 		g.refuse(w, r, site, err)
-		return nil
+	default:
+		return a
 	}
-	return a
+	return nil
 }
 
 func bearerToken(r *http.Request) string {

@@ -50,7 +50,8 @@ func TestProtocol(t *testing.T) {
 		f.want(f.call("memory_search", object{"query": "x"}), 200, `"code":-32602`)
 		f.want(f.post(staticToken, `{"jsonrpc":"2.0","id":1,"method":"tools/call"}`), 200, `"code":-32602`)
 		f.want(f.post(staticToken, `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`), 200, `"readOnlyHint":true`)
-		f.want(f.do("GET", "/mcp", ""), 405)
+		f.want(f.do("GET", "/mcp", "", "Authorization", "Bearer "+staticToken), 405)
+		f.want(f.do("GET", "/mcp", ""), 401) // which tells a probing client where to sign in
 		f.want(f.do("GET", "/other", ""), 404)
 		f.equal(f.used().Requests, 0)
 	})

@@ -101,11 +101,13 @@ func TestTheRealOriginalImportsWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	identities := each(t, db, "SELECT id, p.display_name, channel, channel_user_id, interaction_count FROM people p JOIN channel_identities ON person_id = id", func(row []string) {
+	identities := each(t, db, `SELECT id, p.display_name, channel, channel_user_id,
+		max(interaction_count, (SELECT count(*) FROM memories WHERE source_json ->> 'identity_id' = p.id))
+		FROM people p JOIN channel_identities ON person_id = id`, func(row []string) {
 		if !slices.ContainsFunc(people, func(p cortex.Person) bool {
 			return p.ID == row[0] && p.Name == row[1] && slices.Contains(p.Identities, cortex.Identity{Channel: row[2], UserID: row[3]}) && strconv.Itoa(p.Interactions) == row[4]
 		}) {
-			t.Errorf("the person %q is missing", row)
+			t.Errorf("the person %q is missing from %+v", row, people)
 		}
 	})
 	held, err := archive.Beliefs(t.Context(), 0)

@@ -113,34 +113,6 @@ func newAVXVNNI() *Set {
 }
 
 //go:noescape
-func multiply1AVX512(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
-
-//go:noescape
-func multiply2AVX512(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
-
-//go:noescape
-func multiply3AVX512(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
-
-//go:noescape
-func multiply4AVX512(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
-
-func newAVX512() *Set {
-	return &Set{
-		Name:        "avx512",
-		lanes:       16,
-		tileColumns: 64,
-		zero:        128,
-		multiply:    []multiplyFunc{multiply1AVX512, multiply2AVX512, multiply3AVX512, multiply4AVX512},
-		product:     [2]productFunc{product1AVX512, product2AVX512},
-		quantize:    quantizeAVX512,
-		transpose:   transposeAVX512,
-		softmax:     softmaxAVX512,
-		layerNorm:   layerNormAVX512,
-		gelu:        geluAVX512,
-	}
-}
-
-//go:noescape
 func multiply1AVX2(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
 
 //go:noescape

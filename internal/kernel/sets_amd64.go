@@ -11,9 +11,6 @@ func accelerated() (sets []*Set) {
 	if narrow && x.HasAVXVNNI {
 		sets = append(sets, newAVXVNNI())
 	}
-	if wide {
-		sets = append(sets, newAVX512())
-	}
 	if narrow {
 		sets = append(sets, newAVX2())
 	}

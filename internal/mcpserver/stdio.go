@@ -207,6 +207,7 @@ func (c *connection) Write(_ context.Context, m jsonrpc.Message) error {
 	}
 	if response != nil && c.current != nil && (response.ID == c.current.request.ID || !response.ID.IsValid()) {
 		c.answer(c.current, data)
+		clear(c.current.request.Params) // the SDK holds on to its latest request
 		c.current = nil
 	} else {
 		c.send(data)

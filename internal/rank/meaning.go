@@ -44,15 +44,15 @@ func (s *search) matchMeaning() {
 	if s.similar == nil {
 		return
 	}
-	needed := max(s.needed(), 1)
+	needed, _ := s.needed()
 	for i := range s.turns[1:] {
 		t := &s.turns[1+i]
 		cosine, ok := s.similar.Of(t.row)
-		if t.cosine = cosine; !ok {
+		if !ok {
 			// A memory that awaits its vector must not sink below all that have one.
-			cosine = 0.7 * t.covered / needed
+			cosine = 0.7 * share(t.covered, needed)
 		}
-		t.meaning = closeness(cosine)
+		t.cosine, t.meaning = cosine, closeness(cosine)
 	}
 }
 

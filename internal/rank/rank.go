@@ -56,8 +56,8 @@ func Search(tx *store.Tx, ix *index.Index, q Query) ([]Hit, error) {
 	s.matchKeywords()
 	s.matchMeaning()
 	var hits []Hit
-	if s.onTopic() {
-		hits = s.best(q.Limit, q.Explain)
+	if top := s.tops(); s.onTopic(top) {
+		hits = s.best(q.Limit, top, q.Explain)
 	}
 	s.release()
 	return hits, v.Err()

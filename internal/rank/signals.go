@@ -61,12 +61,13 @@ var weights = [signalCount]float32{
 const halfScore = 10
 
 // tops holds the highest values among the candidates, which some signals are relative to.
-type tops struct{ keywords, conversation, cosine float32 }
+type tops struct{ keywords, covered, conversation, cosine float32 }
 
 func (s *search) tops() (top tops) {
 	for i := range s.turns[1:] {
 		t := &s.turns[1+i]
 		top.keywords, top.cosine = max(top.keywords, t.own), max(top.cosine, t.cosine)
+		top.covered = max(top.covered, t.covered)
 		top.conversation = max(top.conversation, s.conversations[t.Conversation].score)
 	}
 	return top
@@ -124,8 +125,8 @@ func (t *turn) prior() float32 {
 }
 
 // best scores the relevant turns and returns the first n.
-func (s *search) best(n int, explain bool) []Hit {
-	top, scale := s.tops(), s.keywordScale()
+func (s *search) best(n int, top tops, explain bool) []Hit {
+	scale := s.keywordScale()
 	s.scored.reset(n)
 	for i := range s.turns[1:] {
 		if t := &s.turns[1+i]; s.relevant(t, top) {

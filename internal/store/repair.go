@@ -61,7 +61,7 @@ func (tx *Tx) Readable(fn func(*memory.Memory) error) (lost int, err error) {
 	const patience = 100_000
 	var last int64
 	known, _ := tx.Query("SELECT seq FROM sqlite_sequence WHERE name = 'memories'").Scan(&last)
-	failures := 0
+	failures, read := 0, 0
 	for row := int64(1); (!known || row <= last) && failures < patience; row++ {
 		m, err := tx.Query(selectMemories+"WHERE row >= ? ORDER BY row LIMIT 1", row).memory()
 		if err == nil && m == nil {
@@ -74,10 +74,15 @@ func (tx *Tx) Readable(fn func(*memory.Memory) error) (lost int, err error) {
 		if err := fn(m); err != nil {
 			return lost, err
 		}
-		row, lost, failures = m.Row, lost+failures, 0
+		row, lost, failures, read = m.Row, lost+failures, 0, read+1
 	}
 	if known {
 		lost += failures
+	}
+	// A damaged page can also hide rows without an error, so the counters know better.
+	var total int
+	if _, err := tx.Query("SELECT sum(memories) FROM tallies").Scan(&total); err == nil && total >= read {
+		lost = total - read
 	}
 	return lost, tx.conn.GetInterrupt().Err()
 }

@@ -8,7 +8,6 @@ package wipe
 
 import (
 	"os"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -53,10 +52,11 @@ func Soon() {
 	}
 }
 
+// collect needs several rounds: a sync.Pool gives up its buffers only at the
+// second collection, and each one halves the stacks of the goroutines that live on.
 func collect() {
-	// A sync.Pool gives up its buffers only at the second collection.
-	runtime.GC()
-	runtime.GC()
-	// Handing free pages back also zeroes those that were goroutine stacks.
-	debug.FreeOSMemory()
+	for range 6 {
+		scrubStacks()
+		debug.FreeOSMemory()
+	}
 }

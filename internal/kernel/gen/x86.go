@@ -12,7 +12,6 @@ func x86Sets(out *output) []set {
 	return []set{
 		{"AVX512VNNI", "avx512-vnni", wide, 6, 4, 1, 128, wide.vnni},
 		{"AVXVNNI", "avx-vnni", narrow, 6, 2, 1, 128, narrow.vnni},
-		{"AVX512", "avx512", wide, 4, 4, 2, 128, wide.paired},
 		{"AVX2", "avx2", narrow, 3, 2, 2, 128, narrow.paired},
 	}
 }
