@@ -2,6 +2,7 @@ package cortex
 
 import (
 	"context"
+	"time"
 
 	"cortex/internal/store"
 )
@@ -24,6 +25,30 @@ type EmbeddingStats struct {
 	Dim      int    `json:"embedding_dim"`
 	Embedded int    `json:"embedded_memories"`
 	Pending  int    `json:"pending"` // memories that await a vector; 0 with embeddings off
+}
+
+// A Day is a date in the device's zone, with how many memories are from it.
+type Day struct {
+	Date  string `json:"date"`
+	Count int    `json:"count"`
+}
+
+// Timeline counts the memories that f selects by day, earliest first.
+func (a *Archive) Timeline(ctx context.Context, f Filter) (days []Day, err error) {
+	err = a.read(ctx, func(tx *store.Tx) error {
+		if f, err = a.narrow(tx, f); err != nil {
+			return err
+		}
+		var midnight time.Time
+		return tx.EachTime(f, func(t time.Time) {
+			if days == nil || !t.Before(midnight) {
+				days = append(days, Day{Date: t.Format(time.DateOnly)})
+				midnight = time.Date(t.Year(), t.Month(), t.Day()+1, 0, 0, 0, 0, t.Location())
+			}
+			days[len(days)-1].Count++
+		})
+	})
+	return days, err
 }
 
 // Stats counts the memories, in a time that does not depend on their number.

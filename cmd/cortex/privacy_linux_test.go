@@ -64,6 +64,7 @@ func TestIdleServerHoldsNoText(t *testing.T) {
 			client.Call(nil, "fact_add", cortextest.Args{"subject": "user", "predicate": "owns", "object": word})
 			client.Call(nil, "preference_set", cortextest.Args{"key": "pen", "value": word})
 			client.Call(nil, "sync_pull", nil)
+			awaitStats(t, client, allEmbedded)
 			client.Call(nil, "memory_context", cortextest.Args{"query": word})
 			client.Save("one last " + word)
 			time.Sleep(10 * time.Second)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
@@ -19,7 +20,8 @@ import (
 func init() { register(groupConnect, mcpCommand, callCommand) }
 
 func mcpCommand(a *app) *cobra.Command {
-	var tools, namespace string
+	var namespace string
+	var tools *toolList
 	cmd := &cobra.Command{
 		Use:   "mcp [DB_PATH]",
 		Short: "Serve an AI client over MCP on standard input and output",
@@ -27,9 +29,6 @@ func mcpCommand(a *app) *cobra.Command {
   cortex mcp --tools all --namespace work`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if tools != "core" && tools != "all" {
-				return usagef("--tools is %q; use core or all", tools)
-			}
 			if err := memory.CheckNamespace(namespace); err != nil {
 				return usageError{err}
 			}
@@ -46,13 +45,27 @@ func mcpCommand(a *app) *cobra.Command {
 			denyUnneededNetwork(cmd.Context(), a, archive)
 			folder, _ := os.Getwd() // with no working folder there is no repository either
 			session := ops.Session{Archive: archive.Confine(namespace).InProject(project.Namespace(folder))}
-			server := mcpserver.New(session, mcpserver.Options{Version: buildVersion(), AllTools: tools == "all"})
+			server := mcpserver.New(session, mcpserver.Options{Version: buildVersion(), AllTools: tools.all})
 			return mcpserver.ServeStdio(cmd.Context(), server, a.stdin, a.stdout)
 		},
 	}
-	cmd.Flags().StringVar(&tools, "tools", "core", "which tools to list: core or all (an unlisted tool can still be called)")
+	tools = toolsFlag(cmd)
 	cmd.Flags().StringVar(&namespace, "namespace", "", "confine every tool to this namespace and the memories that have none")
 	return cmd
+}
+
+// A toolList is the value of --tools.
+type toolList struct{ all bool }
+
+func toolsFlag(cmd *cobra.Command) *toolList {
+	list := new(toolList)
+	cmd.Flags().Func("tools", "which tools to list: `core` (the default) or all; an unlisted tool can still be called", func(value string) error {
+		if list.all = value == "all"; !list.all && value != "core" {
+			return errors.New("use core or all")
+		}
+		return nil
+	})
+	return list
 }
 
 func denyUnneededNetwork(ctx context.Context, a *app, archive *cortex.Archive) {

@@ -64,6 +64,9 @@ type originalMemory struct {
 	Privacy   originalPrivacy `json:"privacy"`
 	Tags      []string        `json:"tags"`
 	Namespace string          `json:"namespace"`
+	Metadata  struct {
+		Speaker any `json:"speaker"` // the original lets metadata be anything
+	} `json:"metadata"`
 }
 
 // originalPrivacy is "Private", "Public" or {"Shared":{"scope":"all"}}.
@@ -147,6 +150,7 @@ func (s *source) addOriginal(m *originalMemory) error {
 	}
 	r.Time, r.Tags, r.Namespace = m.Temporal.Ingested.Time, m.Tags, m.Namespace
 	r.Channel, r.Person, r.Conversation = m.Source.Channel, m.Source.Person, cmp.Or(m.Source.Thread, m.Source.Chat)
+	r.Speaker, _ = m.Metadata.Speaker.(string)
 	r.Privacy, r.Scope = cmp.Or(m.Privacy.level, memory.Private), m.Privacy.scope
 	return s.add(r)
 }

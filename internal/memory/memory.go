@@ -61,7 +61,6 @@ type Kind string
 const (
 	Fact       Kind = "fact"       // a Claim that was added explicitly
 	Preference Kind = "preference" // a Claim whose Predicate is the key and whose Object is the value
-	Summary    Kind = "summary"    // extracts of other memories
 )
 
 // A Claim is the structured form of a Fact or a Preference.

@@ -20,7 +20,7 @@ func (p Privacy) Syncs() bool { return p == Shared || p == Public }
 // ParsePrivacy reads a level in any case. The empty string stays empty, so
 // that the caller can apply its default.
 func ParsePrivacy(s string) (Privacy, error) {
-	switch p := Privacy(strings.ToLower(strings.TrimSpace(s))); p {
+	switch p := Privacy(strings.ToLower(s)); p {
 	case "", Private, Shared, Public:
 		return p, nil
 	}

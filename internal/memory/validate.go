@@ -98,7 +98,7 @@ func checkTime(t time.Time) error {
 func (m *Memory) checkClaim() error {
 	claims := m.Kind == Fact || m.Kind == Preference
 	switch {
-	case !claims && m.Kind != "" && m.Kind != Summary:
+	case !claims && m.Kind != "":
 		return Invalidf("kind %.40q is unknown", m.Kind)
 	case claims != (m.Claim != nil):
 		return Invalidf("facts and preferences have a claim, and other memories have none")

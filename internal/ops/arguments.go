@@ -19,7 +19,7 @@ type Time struct {
 // UnmarshalText lets JSON and flags hold a Time.
 func (t *Time) UnmarshalText(text []byte) error {
 	*t = Time{}
-	s := strings.ToUpper(strings.Replace(strings.TrimSpace(string(text)), " ", "T", 1))
+	s := strings.ToUpper(strings.Replace(string(text), " ", "T", 1))
 	if s == "" {
 		return nil
 	}

@@ -90,6 +90,14 @@ var table []*Entry
 
 // Define adds an operation to the table. Call it when a package initializes.
 func Define[In, Out any](spec Spec, run func(context.Context, *Session, In) (Out, error)) *Operation[In, Out] {
+	op := New(spec, run)
+	at, _ := slices.BinarySearchFunc(table, spec.Name, byName)
+	table = slices.Insert(table, at, op.Entry)
+	return op
+}
+
+// New returns an operation that is not in the table, and so is no MCP tool.
+func New[In, Out any](spec Spec, run func(context.Context, *Session, In) (Out, error)) *Operation[In, Out] {
 	spec.ReadOnly = spec.ReadOnly || spec.Group == Read
 	op := &Operation[In, Out]{&Entry{Spec: spec, Input: reflect.TypeFor[In](), Output: reflect.TypeFor[Out]()}, run}
 	op.call = func(ctx context.Context, s *Session, arguments []byte) (any, error) {
@@ -102,8 +110,6 @@ func Define[In, Out any](spec Spec, run func(context.Context, *Session, In) (Out
 		}
 		return op.guarded(ctx, s, in)
 	}
-	at, _ := slices.BinarySearchFunc(table, spec.Name, byName)
-	table = slices.Insert(table, at, op.Entry)
 	return op
 }
 

@@ -20,3 +20,17 @@ var Stats = Define(Spec{
 	stats, err := s.Archive.Stats(ctx)
 	return Statistics{stats, stats.Total}, err
 })
+
+// Days is how many memories each day has.
+type Days struct {
+	Days []cortex.Day `json:"days"`
+}
+
+// Timeline counts memories by day.
+var Timeline = Define(Spec{
+	Name: "memory_timeline", Title: "Count by day", Group: Read,
+	Description: "Count the memories of each day. Use it to see which periods the memory covers.",
+}, func(ctx context.Context, s *Session, in Filters) (Days, error) {
+	days, err := s.Archive.Timeline(ctx, in.Filter())
+	return Days{days}, err
+})

@@ -2,6 +2,7 @@ package store
 
 import (
 	"strings"
+	"time"
 
 	"cortex/internal/memory"
 )
@@ -52,6 +53,15 @@ func (tx *Tx) Count(f memory.Filter) (count int, err error) {
 	where, args := Where(f)
 	_, err = tx.Query("SELECT count(*) FROM memories m WHERE "+where, args...).Scan(&count)
 	return count, err
+}
+
+// EachTime calls fn with the time of each memory that f selects, earliest first.
+func (tx *Tx) EachTime(f memory.Filter, fn func(time.Time)) error {
+	where, args := Where(f)
+	return tx.Query("SELECT m.time FROM memories m WHERE "+where+" ORDER BY m.time", args...).Each(func(r Row) error {
+		fn(time.UnixMicro(r.Int64(0)))
+		return nil
+	})
 }
 
 // A Tally counts the memories of one namespace in one tier.

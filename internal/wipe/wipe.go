@@ -18,7 +18,12 @@ import (
 // quiet is how long after the last call of [Soon] the collector runs.
 const quiet = 2 * time.Second
 
-const clobber = "clobberfree=1"
+const (
+	clobber = "clobberfree=1"
+	// A preemption signal would leave the vector registers, and so the last
+	// bytes that were copied, on a stack that nothing overwrites.
+	noSignals = "asyncpreemptoff=1"
+)
 
 var timer atomic.Pointer[time.Timer]
 
@@ -35,7 +40,7 @@ func Enable() error {
 		if err != nil {
 			return err
 		}
-		if err := os.Setenv("GODEBUG", strings.TrimPrefix(strings.Join(append(settings, clobber), ","), ",")); err != nil {
+		if err := os.Setenv("GODEBUG", strings.TrimPrefix(strings.Join(append(settings, clobber, noSignals), ","), ",")); err != nil {
 			return err
 		}
 		return restart(self)
