@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"reflect"
@@ -160,22 +161,16 @@ func parameter(t reflect.Type, values []string) (any, error) {
 	}
 }
 
-type methods struct {
-	allowed string
-	refused []string
-}
+// byMethod holds one path's handlers. The mux's own method matching would take
+// the last word of /v1/memories/search for an id, and GET it.
+type byMethod map[string]http.Handler
 
-// shadowed returns the fixed paths that a path with an {id} also matches, each
-// with the methods that only the latter has.
-func shadowed(routes []route) map[string]methods {
-	byPath := map[string][]string{}
-	for _, r := range routes {
-		byPath[r.path] = append(byPath[r.path], r.method)
+func (handlers byMethod) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if handler := handlers[r.Method]; handler != nil {
+		handler.ServeHTTP(w, r)
+		return
 	}
-	fixed := map[string]methods{}
-	for path, own := range byPath {
-		others := slices.Clone(byPath[path[:strings.LastIndex(path, "/")]+"/{id}"])
-		fixed[path] = methods{strings.Join(own, ", "), slices.DeleteFunc(others, func(m string) bool { return slices.Contains(own, m) })}
-	}
-	return fixed
+	allowed := strings.Join(slices.Sorted(maps.Keys(handlers)), ", ")
+	w.Header().Set("Allow", allowed)
+	fail(w, http.StatusMethodNotAllowed, "use "+allowed)
 }

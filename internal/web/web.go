@@ -43,17 +43,13 @@ type Server struct {
 func New(config Config) *Server {
 	s := &Server{config: config, mux: http.NewServeMux()}
 	routes := apiRoutes()
+	paths := map[string]byMethod{}
 	for _, r := range append(dashboardRoutes(), routes...) {
-		s.mux.Handle(r.method+" "+r.path, s.authenticated(s.handler(r)))
-	}
-	// Without these, the last word of a fixed path would be taken for an id.
-	for path, methods := range shadowed(routes) {
-		for _, method := range methods.refused {
-			s.mux.HandleFunc(method+" "+path, func(w http.ResponseWriter, _ *http.Request) {
-				w.Header().Set("Allow", methods.allowed)
-				fail(w, http.StatusMethodNotAllowed, "use "+methods.allowed)
-			})
+		if paths[r.path] == nil {
+			paths[r.path] = byMethod{}
+			s.mux.Handle(r.path, paths[r.path])
 		}
+		paths[r.path][r.method] = s.authenticated(s.handler(r))
 	}
 	s.mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusOK, health{"ok", "cortex", config.Version})
