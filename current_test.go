@@ -160,7 +160,7 @@ func TestRestatingASupersededValueIsNoRepeat(t *testing.T) {
 	}
 	// Sending an old dated turn twice is a retry, not a change of mind.
 	old := cortex.Draft{Text: "I live in Quito", Time: time.Now().AddDate(-1, 0, 0)}
-	if l.add(old).ID != l.add(old).ID {
+	if first, retry := l.add(old), l.add(old); first.ID != retry.ID {
 		t.Error("a dated turn was stored twice")
 	}
 }

@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from bert import Bert
 from huggingface_hub import hf_hub_download
+
+from bert import Bert
 from sides import AVX2_ONLY, EXPORT_REPO, EXPORTED_MODEL, NO_AVX512, Cortex, build, inputs, read_texts, reference_tokenizer, session
 
 

@@ -24,8 +24,9 @@ from huggingface_hub import hf_hub_download
 from onnxruntime import __version__ as runtime_version  # type: ignore[import-untyped]
 from onnxruntime.quantization import quantize_dynamic  # type: ignore[import-untyped]
 from onnxruntime.transformers.optimizer import optimize_model  # type: ignore[import-untyped]
-from sides import AVX2_ONLY, EXPORT_REPO, EXPORTED_MODEL, Cortex, build, inputs, read_texts, reference_tokenizer, session
 from tokenizers import CompiledTokenizer
+
+from sides import AVX2_ONLY, EXPORT_REPO, EXPORTED_MODEL, Cortex, build, inputs, read_texts, reference_tokenizer, session
 
 SINGLE_TEXTS = 25
 BULK_TEXTS = 256

@@ -103,7 +103,7 @@ def run(work: Workspace, long_histories: int, peers_only: bool = False) -> Secti
             ("Cortex, keywords only", {"CORTEX_NO_EMBEDDINGS": "1"}),
             ("Cortex, multilingual model", {"CORTEX_MODEL": "multilingual"}),
         ):
-            systems.append((name, work.of_this_build / name, partial(_over_mcp, partial(Cortex, work, **settings))))
+            systems.append((name, work.of_this_build / name, partial(_over_mcp, partial(Cortex, work, settings=settings))))
         work.pull_model("multilingual")
     kept = work.folder / "recall"
     systems += [(peer.name, kept / peer.name, partial(_over_mcp, partial(peer, work))) for peer in PEERS]

@@ -56,8 +56,8 @@ def chart(bars: dict[str, float]) -> str:
         return round(left + width * (math.log10(ratio) - low) / (high - low), 1)
 
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {left + width + 70} {bottom + 32}" '
-        'font-family="system-ui, sans-serif" font-size="13" fill="#1f2328" role="img">',
+        (f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {left + width + 70} {bottom + 32}" '
+        'font-family="system-ui, sans-serif" font-size="13" fill="#1f2328" role="img">'),
         "<title>How many times better Cortex is than the peer named</title>",
         '<rect width="100%" height="100%" fill="#fff"/>',
         '<text x="16" y="26" font-size="15" font-weight="600">Cortex beside its peers: times better, by medians (log scale)</text>',

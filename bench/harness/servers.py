@@ -43,8 +43,8 @@ def cortex_environment(store: Path, **settings: str) -> dict[str, str]:
 class Cortex(Server):
     name = "Cortex"
 
-    def __init__(self, work: Workspace, store: Path, **settings: str) -> None:
-        self.client = Client([work.cortex, "mcp"], cortex_environment(store, **settings), store / "log")
+    def __init__(self, work: Workspace, store: Path, settings: dict[str, str] | None = None) -> None:
+        self.client = Client([work.cortex, "mcp"], cortex_environment(store, **settings or {}), store / "log")
 
     def save(self, turn: Turn) -> str:
         return str(json.loads(self.client.call("memory_ingest", **turn))["id"])

@@ -45,7 +45,7 @@ def _library(work: Workspace, store: Path, settings: dict[str, str]) -> Timings:
 
 def _mcp(work: Workspace, store: Path, settings: dict[str, str]) -> Timings:
     texts = Texts(work, "MCP")
-    with Cortex(work, store, **settings).client as client:
+    with Cortex(work, store, settings).client as client:
         call = client.call
         ids = [json.loads(call("memory_ingest", text=texts.new()))["id"] for _ in range(CALLS)]
         return _time_all(

@@ -4,10 +4,11 @@ import asyncio
 import sys
 from types import SimpleNamespace
 
-import embedded
 from mcp_memory_service.models.memory import Memory
 from mcp_memory_service.storage.sqlite_vec import SqliteVecMemoryStorage
 from mcp_memory_service.utils.hashing import generate_content_hash
+
+import embedded
 
 BATCH = 1000
 

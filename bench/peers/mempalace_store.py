@@ -3,9 +3,10 @@
 import sys
 from datetime import UTC, datetime
 
-import embedded
 from mempalace.ids import make_drawer_id_from_content
 from mempalace.palace import get_collection
+
+import embedded
 
 BATCH = 1000
 

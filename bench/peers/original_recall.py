@@ -3,8 +3,9 @@
 import json
 import sys
 
-import embedded
 from cortex_ai_memory import Cortex
+
+import embedded
 
 
 def main(folder: str, limit: str) -> None:

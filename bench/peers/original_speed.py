@@ -7,8 +7,9 @@ from contextlib import suppress
 from statistics import median
 from time import perf_counter
 
-import embedded
 from cortex_ai_memory import Cortex
+
+import embedded
 
 BUDGET = 20
 """Seconds after which the timing of a call ends early, once it has a fair sample."""

@@ -2,8 +2,9 @@
 
 import sys
 
-import embedded
 from cortex_ai_memory import Cortex
+
+import embedded
 
 
 def main(folder: str, size: str) -> None:

@@ -10,9 +10,10 @@ from statistics import median
 from time import perf_counter
 from typing import Any
 
-import embedded
 import numpy as np
 from usearch.index import Index
+
+import embedded
 
 K = 10
 RECALL = 0.98

@@ -35,7 +35,7 @@ class Answer:
 def amounts(results: list[dict[str, Any]], signals: list[str]) -> Floats:
     sums = [HALF_SCORE * result["score"] / (1 - result["score"]) for result in results]
     shares = [[result["explain"].get(signal, 0) for signal in signals] for result in results]
-    return np.array(shares).reshape(len(results), len(signals)) * np.array(sums)[:, None]
+    return np.asarray(np.array(shares).reshape(len(results), len(signals)) * np.array(sums)[:, None])
 
 
 def targets(question: Question, history: History, found: list[int]) -> Floats:

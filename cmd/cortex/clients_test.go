@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -77,5 +78,20 @@ func TestSchemasSuitEveryClient(t *testing.T) {
 	}
 	if len(list.Tools) < 36 {
 		t.Errorf("only %d tools", len(list.Tools))
+	}
+}
+
+// A client that closes its end leaves nothing running.
+func TestSessionsEndWithTheirInput(t *testing.T) {
+	d := cortextest.NewDevice(t).WithModel()
+	for i := range 20 {
+		// Try returns once every process that holds the output has ended.
+		if outcome := d.Try(handshake+toolCall(1, "memory_ingest", cortextest.Args{"text": fmt.Sprint("note ", i)}), "mcp"); outcome.Status != 0 {
+			t.Fatal(outcome)
+		}
+	}
+	var stats embeddingStats
+	if d.JSON(&stats, "stats"); stats.Embeddings.Embedded != 20 {
+		t.Errorf("got %+v", stats)
 	}
 }

@@ -3,7 +3,7 @@ package cloud
 import (
 	"context"
 	"errors"
-	"io"
+	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -41,7 +41,7 @@ func (s *Server) routes() http.Handler {
 	route(oauth.ResourceMetadataPath+"/t/{link}", "oauth", s.assistant(s.relay))
 	route(oauth.ResourceMetadataPath+"/t/{link}/mcp", "oauth", s.assistant(s.relay))
 
-	route("GET /healthz", "health", func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "ok") })
+	route("GET /healthz", "health", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "ok") })
 	route("GET /readyz", "health", s.ready)
 	route("/", "unknown", func(w http.ResponseWriter, r *http.Request) {
 		s.refuse(w, r, refusef(http.StatusNotFound, "no such operation"))
@@ -86,5 +86,5 @@ func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the database is unreachable", http.StatusServiceUnavailable)
 		return
 	}
-	io.WriteString(w, "ok")
+	fmt.Fprint(w, "ok")
 }

@@ -3,7 +3,7 @@ package cloudclient
 import (
 	"crypto/ed25519"
 	"errors"
-	"io"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -22,7 +22,7 @@ func clientOf(t *testing.T, handler http.HandlerFunc) *Client {
 func answering(t *testing.T, status int, body string) *Client {
 	return clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(status)
-		io.WriteString(w, body)
+		fmt.Fprint(w, body)
 	})
 }
 

@@ -130,7 +130,8 @@ func pack(entries []entry) (words, vectors []byte) {
 // unpack returns entries that point into its arguments. vectors may be empty.
 func unpack(words, vectors []byte) ([]entry, error) {
 	count := 0
-	for rest, ok := words, true; len(rest) > 0; count++ {
+	for rest := words; len(rest) > 0; count++ {
+		var ok bool
 		if _, rest, ok = cutField(rest); !ok {
 			return nil, errDamagedIndex
 		}

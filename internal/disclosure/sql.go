@@ -39,7 +39,7 @@ func (s *Store) Update(ctx context.Context, fn func(*SQL) error) error {
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback()
+	defer tx.Rollback() //nolint:errcheck // it fails only after a commit
 	if err := s.file.inPlace(); err != nil {
 		return err
 	}

@@ -143,7 +143,7 @@ func (s *Store) Checkpoint(ctx context.Context) error {
 		return err
 	}
 	// The connection is discarded, or its cache could write a deleted row back.
-	defer conn.Raw(func(any) error { return sqldriver.ErrBadConn })
+	defer conn.Raw(func(any) error { return sqldriver.ErrBadConn }) //nolint:errcheck // it returns that error
 	if _, err := conn.ExecContext(ctx, `PRAGMA busy_timeout = 2000`); err != nil {
 		return err
 	}

@@ -172,7 +172,7 @@ func (b *batch) addFile(a arrival) error {
 	summary, err := b.read(a.file, func(e *format.Entry) error {
 		if e.Check() != nil {
 			a.Refused++
-			return nil
+			return nil //nolint:nilerr // the count is reported, and the other entries stand
 		}
 		b.entries, b.sources = append(b.entries, e), append(b.sources, a.file)
 		if b.bytes += e.Size(); len(b.entries) < batchEntries && b.bytes < batchBytes {

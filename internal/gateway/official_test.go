@@ -49,8 +49,8 @@ func install(t *testing.T, redirect string, flags ...string) installation {
 	t.Parallel()
 	address := freeAddress(t)
 	in := installation{client{t, "http://" + address}, cortextest.NewDevice(t), browser.Phone(t)}
-	in.Device.Run("ingest", "My peanuts supplier is a secret")
-	in.Device.Run("gateway", "allow", "I am allergic to peanuts")
+	in.Run("ingest", "My peanuts supplier is a secret")
+	in.Run("gateway", "allow", "I am allergic to peanuts")
 	in.Env = append(in.Env, "CORTEX_GATEWAY_TOKEN="+staticToken)
 	in.Start(append([]string{"gateway", "serve", "--port", strings.Split(address, ":")[1], "--oauth", "--public-url", in.base, "--oauth-redirect", redirect}, flags...)...)
 	return in

@@ -71,7 +71,7 @@ func (s *source) json(r io.Reader) error {
 	switch syntax, malformed := errors.AsType[*jsontext.SyntacticError](err); {
 	case halted(err) || errors.Is(err, errUnknown):
 		return err
-	case err == io.EOF:
+	case err == io.EOF: //nolint:errorlint // a wrapped one is an end in the middle of a value
 		return nil
 	case errors.Is(err, errTooLarge):
 		err = errTooLarge

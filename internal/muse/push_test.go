@@ -2,7 +2,6 @@ package muse_test
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -147,7 +146,7 @@ func TestOnlyTheServiceCanEndAConnection(t *testing.T) {
 	a, _ := h.connect(allergy)
 	for _, standIn := range []http.HandlerFunc{
 		outage, http.NotFound,
-		func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "<p>Sign in to the Wi-Fi") },
+		func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<p>Sign in to the Wi-Fi") },
 	} {
 		h.answerWith(standIn)
 		h.wantFailure(stillReadable, "muse", "disconnect")

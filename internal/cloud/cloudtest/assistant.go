@@ -47,7 +47,7 @@ func (a *Assistant) ConsentAt(authorizeURL string) (Request, error) {
 	page := Get(authorizeURL)
 	cookie, err := http.ParseSetCookie(page.Header.Get("Set-Cookie"))
 	if page.Status != http.StatusOK || err != nil {
-		return Request{}, page
+		return Request{}, page.Err()
 	}
 	form := url.Values{}
 	for _, field := range hiddenField.FindAllStringSubmatch(string(page.Body), -1) {
@@ -64,12 +64,12 @@ func (a *Assistant) ConsentAt(authorizeURL string) (Request, error) {
 func (a *Assistant) Submit(form Request) (url.Values, error) {
 	decided := form.Send()
 	if decided.Status != http.StatusSeeOther {
-		return nil, decided
+		return nil, decided.Err()
 	}
 	back := Get(a.origin() + decided.Header.Get("Location"))
 	query, ok := strings.CutPrefix(back.Header.Get("Location"), a.Callback+"?")
 	if !ok {
-		return nil, back
+		return nil, back.Err()
 	}
 	return url.ParseQuery(query)
 }
@@ -125,7 +125,7 @@ func (a *Assistant) text(tool string, arguments map[string]any) (string, error) 
 	}
 	reply := a.Call(tool, arguments).Send()
 	if reply.Decode(&answer) != nil || len(answer.Result.Content) == 0 {
-		return "", reply
+		return "", reply.Err()
 	}
 	if answer.Result.IsError {
 		return "", errors.New(answer.Result.Content[0].Text)

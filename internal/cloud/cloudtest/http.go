@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -61,15 +62,18 @@ func (r Request) Send() Reply {
 	return Reply{response.StatusCode, response.Header, body}
 }
 
-// Error leaves out the head of a page.
-func (r Reply) Error() string {
+// String leaves out the head of a page.
+func (r Reply) String() string {
 	return fmt.Sprintf("status %d: %.600s", r.Status, r.Body[max(0, bytes.Index(r.Body, []byte("<h1>"))):])
 }
+
+// Err returns r as an error.
+func (r Reply) Err() error { return errors.New(r.String()) }
 
 // Decode returns r as an error unless it is a success. V may be nil.
 func (r Reply) Decode(v any) error {
 	if r.Status/100 != 2 {
-		return r
+		return r.Err()
 	}
 	if v == nil {
 		return nil
@@ -89,7 +93,7 @@ func (r Reply) Want(t testing.TB, status int) Reply {
 // Callback starts a server for an assistant's redirect URI, and returns the URI.
 func Callback(t testing.TB) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, `<!doctype html><p id="back">Back in the app</p>`)
+		fmt.Fprint(w, `<!doctype html><p id="back">Back in the app</p>`)
 	}))
 	t.Cleanup(server.Close)
 	return server.URL + "/callback"

@@ -138,10 +138,14 @@ func newVectors() vectors {
 	snapshot, renumbered, moved := name, name, name
 	snapshot.Kind, renumbered.Number, moved.Device = Snapshot, 2, memory.NewID()
 	l, twin := write(name, 0), write(name, 0)
+	entries[0].Epoch++
+	other := write(name, 0)
+	entries[0].Epoch--
 	file("a segment", "ok", name, l...)
 	file("a segment after 258 rotations", "ok", name, write(name, 258)...)
 	file("a snapshot", "ok", snapshot, write(snapshot, 1)...)
 	file("CRLF line ends", "ok", name, strings.ReplaceAll(strings.Join(twin, ""), "\n", "\r\n"))
+	file("no LF after the end", "ok", name, strings.TrimSuffix(strings.Join(l, ""), "\n"))
 	file("empty", "incomplete", name)
 	file("no end", "incomplete", name, l[:3]...)
 	file("cut inside a line", "incomplete", name, l[0], l[1][:50])
@@ -150,11 +154,16 @@ func newVectors() vectors {
 	file("a dropped line", "tampered", name, l[0], l[2], l[3])
 	file("swapped lines", "tampered", name, l[0], l[2], l[1], l[3])
 	file("a line after the end", "tampered", name, append(l, l[1])...)
+	file("bytes after the end", "tampered", name, append(l, "ENC1")...)
+	file("a line of another file by that name, whose mac does not chain", "tampered", name, l[0], l[1], other[2], l[3])
 	file("a plaintext line", "tampered", name, l[0], `E{"id":"`+note.ID+`","epoch":1,"ended":true}`+"\n")
 	file("two key versions", "tampered", name, l[0], write(name, 1)[1])
 	c := newChain(keys, name)
 	c.useKey(0)
 	file("an operation without its HMAC", "tampered", name, string(c.envelope(c.nextPlace(), []byte(`H{"clock":1,"key_version":0,"devices":[]}`))))
+	c = newChain(keys, name)
+	c.useKey(1)
+	file("a header with another key version", "tampered", name, string(c.seal([]byte(`H{"clock":1,"key_version":0,"devices":[]}`))), string(c.seal([]byte("."))))
 	return v
 }
 
