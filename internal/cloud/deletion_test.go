@@ -61,7 +61,7 @@ func recovery(w *world) {
 	thief := *a
 	thief.Access, thief.Refresh = code, code
 	w.wantRecallRefused(&thief, 401)
-	w.wantError(thief.Renew(), "invalid_grant")
+	w.wantError(thief.Renew().Err(), "invalid_grant")
 	cloudtest.Get(d.Origin+"/recover?code="+code).Want(w, 200)
 	w.wantRecall(a, "tea", "likes tea")
 

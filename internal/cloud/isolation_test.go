@@ -59,7 +59,7 @@ func tenantsAreApart(w *world) {
 	thief.Issuer = b.Issuer
 	w.wantRecallRefused(&thief, 401)
 	w.wantError(thief.Remember("planted"), "401")
-	w.wantError(thief.Renew(), "invalid_grant")
+	w.wantError(thief.Renew().Err(), "invalid_grant")
 	thief.Issuer = deviceB.Origin + linkPrefix + deviceB.RID
 	w.wantRecallRefused(&thief, 404)
 	for _, climb := range []string{"/../", "/%2e%2e/", "%2f..%2f"} {

@@ -57,7 +57,7 @@ func links(w *world) {
 	w.wantRecallRefused(first, 404)
 	first.Issuer = second.Issuer
 	w.wantRecallRefused(first, 401)
-	w.wantError(first.Renew(), "invalid_grant")
+	w.wantError(first.Renew().Err(), "invalid_grant")
 
 	// So it does for a code that has yet to be redeemed.
 	code, err := second.Code()
