@@ -42,7 +42,7 @@ func signedRequests(w *world) {
 			w.pass(299 * time.Second)
 			w.restart()
 			w.must(w.server.Load().sweep(w.Context()))
-			w.wantError(good.Send(), "nonce")
+			w.wantError(good.Send().Err(), "nonce")
 		}
 	}
 
@@ -55,7 +55,7 @@ func signedRequests(w *world) {
 	d = w.registered()
 	failed := d.Request("PUT", "/export", `{}`)
 	failed.Send().Want(w, 400)
-	w.wantError(failed.Send(), "nonce")
+	w.wantError(failed.Send().Err(), "nonce")
 	if reply := d.Request("GET", "/nothing", nil).Send().Want(w, 404); strings.Contains(string(reply.Body), "gone") {
 		w.Errorf("an unknown operation passes for a deleted tenant: %v", reply)
 	}

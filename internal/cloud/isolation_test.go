@@ -93,7 +93,7 @@ func tenantsAreApart(w *world) {
 	thief = *a
 	thief.Issuer = b.Issuer
 	cloudtest.Get(thief.AuthorizeURL()).Want(w, 400)
-	w.wantError(thief.Redeem("any"), "invalid_client")
+	w.wantError(thief.Redeem("any").Err(), "invalid_client")
 	a.ClientID, thief.ClientID = b.ClientID, b.ClientID
 
 	allowA, err := a.Consent()
@@ -111,7 +111,7 @@ func tenantsAreApart(w *world) {
 	onB(wait, a).Send().Want(w, 400)
 	back, err := url.Parse(wait.Send().Want(w, 302).Header.Get("Location"))
 	w.must(err)
-	w.wantError(thief.Redeem(back.Query().Get("code")), "invalid_grant")
+	w.wantError(thief.Redeem(back.Query().Get("code")).Err(), "invalid_grant")
 	w.must(a.Redeem(back.Query().Get("code")).Decode(a))
 	w.wantRecall(a, "tea", "A likes tea")
 

@@ -64,14 +64,14 @@ func links(w *world) {
 	w.must(err)
 	third := w.invited(d)
 	second.Issuer = third.Issuer
-	w.wantError(second.Redeem(code), "invalid_grant")
+	w.wantError(second.Redeem(code).Err(), "invalid_grant")
 
 	// A page that was opened in time cannot be answered too late.
 	w.pass(wire.LinkLifetime - time.Second)
 	allow, err := third.Consent()
 	w.must(err)
 	w.pass(time.Second)
-	w.wantError(allow.Send(), "expired")
+	w.wantError(allow.Send().Err(), "expired")
 	cloudtest.Get(third.AuthorizeURL()).Want(w, 400)
 	if s := w.status(d); s.Connected != 0 {
 		w.Errorf("%d grants remain", s.Connected)
