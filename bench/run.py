@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure Cortex beside its peers, and print the results as Markdown. See bench/README.md."""
+"""Measure Cortex beside its peers, and print the results as Markdown. See docs/benchmarks.md."""
 
 import argparse
 import os
@@ -9,12 +9,12 @@ from collections.abc import Callable
 from pathlib import Path
 from time import monotonic
 
-from harness import corpus, recall, report, speed, wide
+from harness import corpus, costs, recall, report, speed, wide
 from harness.report import Section
 from harness.servers import PEERS
 from harness.workspace import Workspace, note, output
 
-SECTIONS = ("recall", "library", "vectors", "servers", "growth", "embedding", "wide")
+SECTIONS = ("recall", "library", "vectors", "servers", "growth", "embedding", "costs", "wide")
 
 
 def _sizes(text: str) -> list[int]:
@@ -62,6 +62,7 @@ def main() -> None:
         "servers": lambda: speed.servers(work, sizes),
         "growth": lambda: speed.growth(work, args.sizes),
         "embedding": lambda: speed.embedding(work),
+        "costs": lambda: costs.run(work, sizes),
         "wide": lambda: wide.run(work, sizes),
     }
     print(_machine())

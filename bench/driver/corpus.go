@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -113,6 +114,21 @@ func build(ctx context.Context) (timings, error) {
 		}
 	}
 	return t, nil
+}
+
+// timeBatches saves NAME.jsonl with embeddings off.
+func timeBatches(ctx context.Context, name string) (timings, error) {
+	drafts, err := readTexts(name)
+	if err != nil {
+		return nil, err
+	}
+	a, err := cortex.Open(ctx, *archive, cortex.Options{NoEmbeddings: true})
+	if err != nil {
+		return nil, err
+	}
+	defer a.Close()
+	t, batches := timings{}, slices.Collect(slices.Chunk(drafts, 1000))
+	return t, t.measure("batch", len(batches), func(i int) error { return failure(a.IngestBatch(ctx, batches[i])) })
 }
 
 // recombine ends one sentence with the second half of another. The sum of their

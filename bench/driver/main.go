@@ -50,6 +50,8 @@ func run(ctx context.Context, command string) (any, error) {
 		return nil, embedFile(flag.Arg(1))
 	case "build":
 		return build(ctx)
+	case "batches":
+		return timeBatches(ctx, flag.Arg(1))
 	case "adopt":
 		return nil, adopt(ctx)
 	case "supplied":
@@ -61,7 +63,7 @@ func run(ctx context.Context, command string) (any, error) {
 	case "write":
 		return nil, writeUntilEOF(ctx)
 	}
-	return nil, errors.New("give one of embed, build, adopt, supplied, nearest, operations and write")
+	return nil, errors.New("give one of embed, build, batches, adopt, supplied, nearest, operations and write")
 }
 
 // timings holds the seconds that each call of each operation took.

@@ -95,16 +95,15 @@ def _scores(work: Workspace, folder: Path, ranker: Ranker, data_set: DataSet, hi
     return {mode: 100 * mean(values) for mode, values in scores.items()}
 
 
-def run(work: Workspace, long_histories: int, peers_only: bool = False) -> Section:
+def run(work: Workspace, long_histories: int | None) -> Section:
     systems: list[tuple[str, Path, Ranker]] = []
-    if not peers_only:
-        for name, settings in (
-            ("Cortex", {}),
-            ("Cortex, keywords only", {"CORTEX_NO_EMBEDDINGS": "1"}),
-            ("Cortex, multilingual model", {"CORTEX_MODEL": "multilingual"}),
-        ):
-            systems.append((name, work.of_this_build / name, partial(_over_mcp, partial(Cortex, work, settings=settings))))
-        work.pull_model("multilingual")
+    for name, settings in (
+        ("Cortex", {}),
+        ("Cortex, keywords only", {"CORTEX_NO_EMBEDDINGS": "1"}),
+        ("Cortex, multilingual model", {"CORTEX_MODEL": "multilingual"}),
+    ):
+        systems.append((name, work.of_this_build / name, partial(_over_mcp, partial(Cortex, work, settings=settings))))
+    work.pull_model("multilingual")
     kept = work.folder / "recall"
     systems += [(peer.name, kept / peer.name, partial(_over_mcp, partial(peer, work))) for peer in PEERS]
     systems.append(("cortex-ai-memory", kept / "original", partial(_original, work)))

@@ -22,6 +22,7 @@ func (r *reader) english(s sentence, previous int) bool {
 	end, own := r.ownWords(s)
 	asserted := s.assertedEnd(end)
 	if asserted > 0 {
+		r.capacity(s)
 		r.unspoken(s, r.sentences == 1)
 	}
 	for i := 0; i < end && !s.is(i, unreal|reporting); i++ {
@@ -31,7 +32,8 @@ func (r *reader) english(s sentence, previous int) bool {
 		if s.in(i, "my", "our") {
 			r.possession(s, i)
 		}
-		if i < asserted && s.startsClause(i) {
+		// A reason is taken for granted even in a question.
+		if i < asserted && s.startsClause(i) || s.at(i) == "i" && s.in(i-1, "since", "because") {
 			r.clause(s, i)
 		} else if s.at(i) == "i" {
 			r.relative(s, i)
@@ -114,7 +116,7 @@ func (s sentence) assertedEnd(end int) int {
 		if !s.is(i-1, punctuation) && !s.in(i-1, "so", "but", "and") {
 			continue
 		}
-		asks := s.in(i, "what", "which", "how", "where", "any") ||
+		asks := s.in(i, "what", "which", "how", "where", "any") || s.at(i) == "i" && s.has(i+1, i+4, "wondering") ||
 			s.is(i, auxiliary) && s.in(i+1, "you", "i", "there", "it") && !s.is(i+2, punctuation)
 		if asks && !s.is(0, auxiliary) {
 			return i
@@ -128,7 +130,15 @@ func (s sentence) assertedEnd(end int) int {
 func (s sentence) startsClause(i int) bool {
 	switch s.at(i - 1) {
 	case "that":
-		return s.in(i-2, "remember", "note", "now", "mention", "given", "forget")
+		return s.in(i-2, "remember", "note", "now", "mention", "given", "forget", "realized", "glad", "happy", "proud", "share")
+	case "glad", "remember", "realized", "lucky":
+		return s.at(i) == "i"
+	case "think":
+		return s.at(i) == "i" && s.at(i-2) == "i" && s.looksLikeVerb(i+1)
+	case "where":
+		return s.at(i) == "i" && s.at(i-2) == ","
+	case "when", "after":
+		return s.in(i, "i", "we") && (s.looksLikeVerb(i+1) || s.at(i+1) == "was") && !s.has(0, i, "would")
 	case "and":
 		if s.is(i+1, auxiliary) && !s.is(i, personal) && s.in(i+1, "are", "were", "have") {
 			return false // the second half of "Ana and Bo are"
@@ -220,7 +230,7 @@ func (r *reader) predicates(s sentence, i int, who subject) {
 		for s.in(i, ",", "and", "but", "then") {
 			i++
 		}
-		if i == end {
+		if i == end || s.at(i) == "like" && s.at(i-1) == "," { // "…, like jazz" gives an example
 			return
 		}
 	}

@@ -35,6 +35,8 @@ const (
 	mental    // a verb of thought, speech or intent, whose object need not be real
 	personal  // may start a subject without being a name
 	signal    // may mark a joke or a role
+	passing   // a verb in -ing that tells of this conversation, or of nothing that lasts
+	belonging // a thing that one owns
 	kin
 	pet
 	occupation
@@ -123,6 +125,12 @@ var wordLists = []struct {
 		learned learning struggled struggling become became turned called shared sharing talked talking say start end`},
 	{personal, `i we my our user the`},
 	{signal, `kidding joking jk pretend roleplay role-play act novel story screenplay scenario character fanfic`},
+	{passing, `assuming guessing referring kidding starting beginning leaning hoping speaking responding reaching sticking counting
+		expecting aiming seeking requesting wishing praying rooting sending telling following missing running heading dealing facing
+		adding loving liking enjoying digging willing understanding providing using opting picturing envisioning anticipating`},
+	{belonging, `car truck bike bicycle motorcycle camera lens guitar piano ukulele violin laptop tablet smartwatch tv console printer
+		garden backyard balcony apartment farm aquarium tank sofa couch boots sneakers loafers shoes jacket backpack handbag necklace
+		blender oven grill cooker fryer collection blog podcast channel business shop pet goat chicken kid kids children baby toddler plant`},
 	{kin, `wife husband spouse partner girlfriend boyfriend fiance fiancee fiancé fiancée mother mom mum father dad
 		sister brother son daughter grandmother grandma grandfather grandpa aunt uncle cousin niece nephew grandson
 		granddaughter mother-in-law father-in-law sister-in-law brother-in-law friend colleague coworker co-worker

@@ -26,6 +26,7 @@ const (
 	vehicle                  // a car
 	course                   // lessons, a medicine or a journey
 	occasion                 // a journey or a celebration
+	amount                   // "$40", "about 200 points"
 	activity                 // "hiking"
 	pursuit                  // an activity or something new
 )
@@ -81,6 +82,12 @@ func (s sentence) skipFiller(i int) int {
 		return j + 2
 	case s.is(j, filler) && j > i && s.in(j, "few", "couple"):
 		return j + 1
+	case s.at(i) == "at" && s.at(i+1) == "least":
+		return i + 2
+	case s.at(j) == "total" && s.at(j+1) == "of":
+		return j + 2
+	case s.in(i, "around", "about", "over", "almost") && s.is(i+1, number) && !s.startsTime(i+1):
+		return i + 1
 	case s.in(i, "some", "both", "more", "myself") && s.at(i+1) != "of":
 		return i + 1
 	}
@@ -90,7 +97,7 @@ func (s sentence) skipFiller(i int) int {
 // object returns words [start, end) as the object of a statement.
 func (s sentence) object(start, end int, want shape) string {
 	if end-start > 1 && (s.in(start, "a", "an") || s.at(start) == "the" && (want == job || !s.is(start, capital) && s.is(start+1, capital|quoted)) ||
-		s.in(start, "my", "our")) {
+		s.in(start, "my", "our") || s.points(start)) {
 		start++
 	}
 	if end == start+1 && s.is(start, quoted) {
@@ -139,6 +146,8 @@ func (s sentence) objectEnd(i int, want shape, counted bool) int {
 			(!s.is(end-1, vague) || s.is(end-1, capital)) && !s.looksLikeVerb(i) && (!s.isGerund(i) || s.is(end, punctuation)) || s.startsTime(end) && s.meaningful(i, end)
 	case code:
 		return s.codeEnd(i)
+	case amount:
+		return s.amountEnd(i)
 	default:
 		return s.phraseOfShape(i, want, counted)
 	}
@@ -160,6 +169,30 @@ func (s sentence) isSite(i, end int, want shape) bool {
 	}
 	return s.in(end-1, "apartment", "flat", "house", "condo", "studio", "dorm", "city", "town", "village", "suburb", "suburbs",
 		"countryside", "area", "neighborhood", "region", "cabin")
+}
+
+// amountEnd returns the end of a quantity with its unit, and with what it was for.
+func (s sentence) amountEnd(i int) int {
+	end := i
+	if s.in(end, "about", "around", "over", "almost", "nearly", "only") {
+		end++
+	}
+	money := s.at(end) == "$" || strings.HasPrefix(s.at(end), "$")
+	if s.at(end) == "$" {
+		end++
+	}
+	if !money && !s.is(end, number) {
+		return i
+	}
+	if end++; s.is(end, period) || !s.is(end, function|punctuation) && !s.startsTime(end) {
+		end = max(end+1, s.plainEnd(end))
+	} else if !money {
+		return i
+	}
+	if tail := s.plainEnd(end + 1); s.in(end, "on", "for", "at", "with", "in") && s.meaningful(end+1, tail) {
+		return tail
+	}
+	return end
 }
 
 // codeEnd returns the end of an address, number or date, which has a digit or an @ in it.
@@ -189,19 +222,19 @@ func (s sentence) phraseOfShape(i int, want shape, counted bool) int {
 	}
 	head := s.plainEnd(i) - 1
 	named := s.find(i, head+1, capital|quoted) >= 0
-	introduced := counted || s.in(i, "a", "an") || s.is(i, number) && !s.is(i+1, preposition) || s.in(i, "my", "our") && s.at(i+1) == "new" || s.at(i) == "new"
+	introduced := counted || s.in(i, "a", "an", "another") || s.is(i, number) && !s.is(i+1, preposition) || s.in(i, "my", "our") && s.at(i+1) == "new" || s.at(i) == "new"
 	// "The outline" is something under discussion; "the Alps" is not.
 	ok := s.at(i) != "the" || named
 	switch want {
 	case thing:
 		ok = ok || end > i+2
 	case happening:
-		ok = (named || introduced || end > i+2 || end > i+1 && s.at(i) != "the") && !s.is(head, vague) && !s.is(end, auxiliary) && !s.looksLikeVerb(end) &&
+		ok = (named || introduced || end > i+2 || s.at(i) != "the" && (end > i+1 || strings.HasSuffix(s.at(i), "s"))) && !s.isVague(head) && !s.in(head, "hands", "switch", "set", "job", "waking") && !s.is(end, auxiliary) && !s.looksLikeVerb(end) &&
 			(!s.is(end, pronoun|determiner) || s.startsTime(end) || s.in(end, "that", "which", "i", "where"))
 	case venue:
 		ok = named || s.is(i, determiner) || s.in(i, "church", "school", "college", "university", "therapy")
 	case indefinite:
-		ok = introduced && !s.looksLikeVerb(end) && s.at(end) != "done" && (!s.is(head, vague) || s.at(head) == "piece")
+		ok = introduced && !s.in(end, "me", "us") && (!s.looksLikeVerb(end) || s.in(end, "booked", "scheduled", "planned")) && s.at(end) != "done" && (!s.isVague(head) || s.at(head) == "piece")
 	case taste, interest:
 		ok = (ok || s.in(head, "ocean", "sea", "beach", "mountains", "outdoors", "countryside", "guitar", "piano")) &&
 			whole && !s.in(end, "when", "that", "if", "how", "where", "who") && (!s.is(end, pronoun|determiner) || s.startsTime(end) || s.at(end) == "i") &&

@@ -11,10 +11,10 @@ func (s sentence) looksLikeVerb(i int) bool {
 		return false
 	}
 	w := s.at(i)
-	return len(w) > 4 && strings.HasSuffix(w, "ed") && !strings.HasSuffix(w, "eed") && !strings.Contains(w, "-") ||
+	return len(w) > 4 && strings.HasSuffix(w, "ed") && !strings.HasSuffix(w, "eed") && (!strings.Contains(w, "-") || strings.HasPrefix(w, "pre-") || strings.HasPrefix(w, "re-") || w == "binge-watched") ||
 		s.in(i, "got", "went", "bought", "took", "made", "found", "left", "quit", "came", "saw", "met", "won", "ran", "sold", "built",
 			"wrote", "grew", "began", "broke", "lost", "felt", "gave", "spent", "kept", "became", "flew", "used",
-			"drove", "rode", "wore", "swam", "sang", "taught", "caught", "threw", "drew", "paid", "sent", "hung", "brought", "shot")
+			"drove", "rode", "wore", "swam", "sang", "taught", "caught", "threw", "drew", "paid", "freed", "sent", "hung", "brought", "shot")
 }
 
 func (s sentence) isGerund(i int) bool {
@@ -52,6 +52,9 @@ func (s sentence) plainEnd(i int) int {
 		modifier := i == start || s.is(i-1, determiner|adverb) || s.isGerund(i-1) && i == start+1
 		switch {
 		case s.is(i, determiner) && modifier:
+		case s.in(i, "online", "daily", "weekly") && !s.is(i+1, punctuation|function) && !s.startsTime(i+1) && (modifier || s.isGerund(i-1)):
+		case s.at(i) == "am" && s.is(i-1, number):
+		case i == start && s.points(i):
 		case s.is(i, adverb|trailing) && i > start && s.is(i-1, determiner):
 		case s.is(i, capital) && i == start && !s.is(i, pronoun):
 		case s.is(i, determiner|pronoun|auxiliary|linker|preposition|trailing), s.startsTime(i):
@@ -65,6 +68,21 @@ func (s sentence) plainEnd(i int) int {
 		}
 	}
 	return i
+}
+
+// points reports whether word i is a demonstrative with enough after it to say
+// what it points at: "this cozy cabin", "that painting of a sunset".
+func (s sentence) points(i int) bool {
+	return s.in(i, "this", "that", "these", "those") && !s.startsTime(i) && !s.is(i+1, punctuation|function|vague) &&
+		(!s.is(i+2, punctuation|function) && !s.looksLikeVerb(i+2) || s.at(i+2) == "of") && !s.in(i-1, "love", "like", "enjoy", "prefer", "hate", "loving")
+}
+
+// isVague reports whether word i says nothing as the head of an object. A noun
+// before it can make up for that: "potting mix", "sculpting techniques".
+func (s sentence) isVague(i int) bool {
+	qualified := s.in(i, "mix", "techniques", "technique", "plan", "challenge", "piece", "pieces", "list", "change", "habit", "photo", "research", "method", "work", "items") &&
+		!s.is(i-1, vague|function|punctuation|number)
+	return s.is(i, vague) && !qualified
 }
 
 // meaningful reports whether words [i, end) name something by themselves.
@@ -81,8 +99,8 @@ func (s sentence) meaningful(i, end int) bool {
 	if s.is(end-1, number) {
 		return s.find(i, end, capital) >= 0
 	}
-	return !s.is(end-1, vague|function|period) && !strings.HasSuffix(s.at(end-1), "'") && s.at(end-1) != "'s" && !s.looksLikeVerb(end-1) &&
-		!s.has(i, end, "same", "other", "similar", "different", "specific", "particular")
+	return !s.isVague(end-1) && !s.is(end-1, function|period) && !strings.HasSuffix(s.at(end-1), "'") && s.at(end-1) != "'s" && !s.looksLikeVerb(end-1) &&
+		!s.has(i, end, "same", "other", "similar", "specific", "particular")
 }
 
 // properEnd returns the end of the proper name at word i, or i.
@@ -136,7 +154,7 @@ func (s sentence) phraseEnd(i int) (end int, whole bool) {
 			}
 			return good, false
 		}
-		if good == i && s.at(end) != "of" && !s.is(end+1, capital|quoted) {
+		if good == i && s.at(end) != "of" && !s.is(end+1, capital|quoted) && !s.in(end-1, "research", "feedback", "deal", "experience", "progress") {
 			return i, false
 		}
 		good, end = next, next
@@ -160,7 +178,7 @@ func (s sentence) nextItem(i int) int {
 		s.looksLikeVerb(end) || s.in(next, "my", "our", "the") && !s.is(next+1, capital) || s.startsVerb(next) {
 		return -1
 	}
-	if closing && (s.is(end, punctuation|trailing|linker) || s.startsTime(end) || s.is(end-1, capital) && !s.is(end, determiner|pronoun)) ||
+	if closing && (s.is(end, punctuation|trailing|linker) || s.startsTime(end) || s.in(next, "a", "an") && s.in(end, "from", "at", "for") || s.is(end-1, capital) && !s.is(end, determiner|pronoun)) ||
 		!closing && s.nextItem(end) >= 0 {
 		return next
 	}

@@ -55,12 +55,14 @@ func rolePredicate(role string) string {
 // possession reads what the "my" at word i takes for granted, which holds even
 // inside a question: "my sister Ana", "my new bike", "my Honda Civic".
 func (r *reader) possession(s sentence, i int) {
-	if s.has(max(i-3, 0), i, "not", "never") || s.in(i-1, "be", "was", "become") {
+	if s.has(max(i-3, 0), i, "not", "never") || s.in(i-1, "be", "was", "become") || s.at(i-2) == "you" && s.at(i-1) == "are" {
 		return
 	}
 	if role := s.role(i + 1); role >= 0 {
 		if name, _ := s.apposedName(role + 1); name != "" {
 			r.add(Statement{r.speaker, rolePredicate(s.at(role)), name, implied, Sets})
+		} else if s.at(role+2) != "name" && !s.in(role+1, "is", "was", "plant", "food", "sitter", "walker") && (s.is(role, pet) || s.in(role, "wife", "husband", "partner", "girlfriend", "boyfriend", "son", "daughter", "sister", "brother", "niece", "nephew", "roommate")) {
+			r.add(Statement{r.speaker, "has", s.at(role), implied, Sets})
 		}
 		return
 	}
@@ -68,14 +70,13 @@ func (r *reader) possession(s sentence, i int) {
 		return
 	}
 	start := i + 1
-	if s.at(start) != "new" && (!s.is(start, capital) || !s.is(start+1, capital|number) || s.is(start, period|technology)) {
-		return
-	}
 	end := start
 	for !s.is(end, punctuation|quoted|function) && s.at(end) != "'s" && !s.startsTime(end) && !s.looksLikeVerb(end) {
 		end++
 	}
-	if end > start && end-start <= 5 && !s.is(end-1, vague|period) && !s.in(end, "of", "and", "'s") && !s.is(end, quoted) {
+	branded := s.is(start, capital) && s.is(start+1, capital|number) && !s.is(start, period|technology)
+	concrete := (s.is(end-1, belonging) || lexicon().words[strings.TrimSuffix(s.at(end-1), "s")]&(belonging|pet) != 0) && !s.in(start, "old", "first", "next", "future", "own", "dream", "previous", "last", "potential", "ideal") && !s.in(end, "up", "down")
+	if end > start && end-start <= 5 && (concrete || (s.at(start) == "new" || branded) && !s.is(end-1, vague|period) && !s.in(end, "and", "'s", "can")) && s.at(end) != "of" && !s.is(end, quoted) {
 		r.add(Statement{r.speaker, "has", s.slice(start, end), implied, Sets})
 	}
 }

@@ -52,7 +52,8 @@ func (s sentence) startsParticiple(i int) bool {
 	for s.is(i, adverb) || s.in(i, "not", "never") {
 		i++
 	}
-	return s.looksLikeVerb(i) || s.in(i, "been", "gotten", "gone", "taken", "read", "set")
+	return s.looksLikeVerb(i) || s.in(i, "been", "gotten", "gone", "taken", "read", "set", "done", "seen", "worn", "had", "put") ||
+		s.in(i, "driven", "ridden", "written", "eaten", "given", "grown", "flown", "spoken", "chosen", "broken", "fallen", "known", "heard", "run", "come", "become", "shown", "begun", "forgotten", "slept", "told", "said")
 }
 
 // predicate reads one verb with its objects from word i. It returns where they
@@ -172,7 +173,8 @@ func (who subject) mayState(predicate string) bool {
 		// "Started the server" and "Moved to Done" are lines of a log.
 		return oneOf(predicate, "works_at", "lives_in", "returned_from", "joined", "bought", "adopted", "plays", "is_reading", "is_learning", "went_to", "went")
 	case who.plural:
-		return oneOf(predicate, "lives_in", "moved_into", "adopted", "bought", "visited", "went_to", "went", "went_on", "attended", "returned_from", "won", "took", "got", "hosted")
+		return oneOf(predicate, "lives_in", "moved_into", "adopted", "bought", "visited", "went_to", "went", "went_on", "attended", "returned_from", "won", "took", "got", "hosted",
+			"played", "stayed_at", "watched", "celebrated", "saw", "is_planning", "likes", "made", "tried")
 	case who.third && who.name != User:
 		return RelationOf(predicate).personal
 	}

@@ -142,7 +142,9 @@ var verbRules = []struct {
 	{past, "sold", "sold", thing},
 	{past, "joined", "joined", thing},
 	{past, "went|gone|traveled|travelled|flew to", "went_to", venue},
-	{perfect, "been to", "went_to", name},
+	{perfect, "been to", "went_to", happening},
+	{present, "live with", "lives_with", thing},
+	{present, "earn|spend|pay|save", "", amount},
 	{past, "went|gone on|for", "went_on", indefinite},
 	{past, "went|gone", "went", activity},
 	{past, "got|came back from, returned from", "returned_from", thing},
@@ -156,7 +158,22 @@ var verbRules = []struct {
 		"participated|competed in, volunteered at|for, subscribed|upgraded to, stayed at, set up", "", thing},
 	{past, "built|made|created|wrote|ran|tried|cooked|opened|earned|discovered|did|fixed", "", indefinite},
 	{past, "read|saw|met|played", "", happening},
-	{past, "seen", "saw", name},
+	{past, "seen", "saw", happening},
+	{past, "loved|enjoyed", "enjoyed", happening},
+	{past, "had", "had", indefinite},
+	{past, "took|taken", "took", happening},
+	{past, "worn", "wore", happening},
+	{past, "made the switch to", "uses", thing},
+	{past, "got|gotten rid of", "got_rid_of", thing},
+	{past, "got|gotten", "got", happening},
+	{past, "gave|lost|missed|learned|used|tried|made, gave away, put together, lived in, worked on, learned about", "", happening},
+	{past, "spent|paid|saved|raised|earned", "", amount},
+	{was, "in|at", "was_at", name},
+	{present, "have|own, have got", "has", amount},
+	{present, "have|own", "has", happening},
+	{past, "received|left", "", happening},
+	{present, "sell|watch|run|cook|bake|earn|wear|ride|write|paint|buy|visit|attend|grow|follow|coach|lead|track|take|manage|make|spend|pay, " +
+		"commute|walk|cycle|travel to, work on, subscribe|belong to", "", happening},
 }
 
 func indexVerbs() map[string][]verb {
@@ -167,6 +184,9 @@ func indexVerbs() map[string][]verb {
 				v := verb{rule.tense, words, rule.predicate, rule.shape}
 				if v.predicate == "" {
 					v.predicate = strings.Join(words, "_")
+					if v.tense == present {
+						v.predicate = "usually_" + v.predicate
+					}
 				}
 				index[words[0]] = append(index[words[0]], v)
 			}
