@@ -92,6 +92,18 @@ func (a *Archive) RetrieveCopies(ctx context.Context) (erasure Erasure, err erro
 	return erasure, err
 }
 
+// salvageLoans carries over what was lent, which a backup leaves out: the
+// salvaged archive will take this one's place beside the disclosure store.
+func salvageLoans(wreck, tx *store.Tx) error {
+	var identity string
+	if found, err := wreck.Setting(disclosureSetting, &identity); err != nil || !found {
+		return err
+	}
+	return errors.Join(tx.SetSetting(disclosureSetting, identity), wreck.Query("SELECT memory, store FROM loans").Each(func(r store.Row) error {
+		return tx.Exec("INSERT OR IGNORE INTO loans VALUES (?, ?)", r.Text(0), r.Text(1))
+	}))
+}
+
 // markCopiesStale notes that the original of some copies has a new text.
 func (a *Archive) markCopiesStale(tx *store.Tx, id string) error {
 	if lent, err := isLent(tx, id); err != nil || !lent || !disclosure.Exists(a.Path()) {

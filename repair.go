@@ -124,6 +124,9 @@ func (a *Archive) salvage(wreck, tx *store.Tx, report *Salvaged) error {
 		}
 	}
 	report.Memories = restored.Added
+	if err := salvageLoans(wreck, tx); err != nil {
+		report.Partial = append(report.Partial, "loan")
+	}
 	return nil
 }
 

@@ -135,3 +135,17 @@ func TestSalvage(t *testing.T) {
 		})
 	}
 }
+
+func TestASalvagedArchiveKnowsWhatItLent(t *testing.T) {
+	l := newLibrary(t)
+	id := l.note("violet-heron")
+	copies, err := l.Copies(t.Context(), []string{id}, nil)
+	noError(t, err)
+	noError(t, second(l.Lend(t.Context(), copies...)))
+	l.Close()
+	noError(t, second(cortex.Salvage(t.Context(), l.Path(), l.Path()+".new", keywordsOnly)))
+	erasure, err := openLibrary(t, l.Path()+".new", keywordsOnly).Forget(t.Context(), id)
+	if err != nil || len(erasure.Warnings) != 1 {
+		t.Errorf("away from its disclosure store, forgetting gave %+v, %v", erasure, err)
+	}
+}
