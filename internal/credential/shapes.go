@@ -74,7 +74,7 @@ func privateKey(rest string) (start, end int) {
 			length += len(line)
 		}
 	}
-	if key := strings.TrimSpace(body[:length]); key != Placeholder {
+	if key := strings.TrimSpace(body[:length]); key != Placeholder && len(key) >= shortestKey { // prose may name the two lines
 		start = len(rest) - len(strings.TrimLeft(body, " \t\r\n"))
 		return start, start + len(key)
 	}

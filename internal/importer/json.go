@@ -205,7 +205,9 @@ func read[T any](raw []byte, use func(*T) error) error {
 	v := new(T)
 	err := json.Unmarshal(raw, v, lenient())
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
-		if wrong.Err != nil {
+		if wrong.JSONPointer == "" {
+			return errors.New("it is not a JSON object")
+		} else if wrong.Err != nil {
 			return fmt.Errorf("the field %s cannot be read: %w", wrong.JSONPointer, wrong.Err)
 		}
 		return fmt.Errorf("the field %s has an unexpected type", wrong.JSONPointer)
