@@ -39,7 +39,11 @@ func (a *Archive) removeCopies(tx *store.Tx, memories []*Memory, erasure *Erasur
 	}
 	var texts []string
 	for _, m := range memories {
-		ids, texts = append(ids, m.ID), append(texts, m.Text)
+		ids = append(ids, m.ID)
+		if a.confined != "" {
+			continue // or saving and forgetting a guess would probe for what others have lent
+		}
+		texts = append(texts, m.Text)
 		versions, err := tx.Versions(m.Row)
 		if err != nil {
 			return err

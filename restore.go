@@ -3,6 +3,7 @@ package cortex
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"cortex/internal/knowledge"
 	"cortex/internal/memory"
 	"cortex/internal/store"
 )
@@ -49,7 +51,8 @@ func (a *Archive) Import(ctx context.Context, r io.Reader) (report Restored, err
 		} else if lines.Err() == nil && !restore.ended {
 			return memory.Invalidf("the backup is cut off after %d records; copy or export it again", restore.records)
 		}
-		return lines.Err()
+		// The backup may hold the address of someone whose memories were not let back in.
+		return cmp.Or(lines.Err(), knowledge.DropUnusedLinks(tx))
 	})
 	if err != nil {
 		return Restored{}, fmt.Errorf("nothing was imported: %w", err)

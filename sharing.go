@@ -147,8 +147,14 @@ func sharingSectionsBefore() []backupSection {
 	return []backupSection{{
 		name:  "share",
 		write: func(_ *Archive, tx *store.Tx, emit func(any) error) error { return foldersync.ExportShares(tx, emit) },
-		restore: func(_ *Archive, tx *store.Tx, record json.RawMessage, _ *Restored) error {
-			return foldersync.RestoreShare(tx, record)
+		restore: func(a *Archive, tx *store.Tx, record json.RawMessage, _ *Restored) error {
+			retracted, err := foldersync.RestoreShare(tx, record)
+			if err != nil || retracted == nil {
+				return err
+			}
+			private := *retracted
+			private.Privacy, private.Scope = Private, ""
+			return a.rewrite(tx, retracted, &private)
 		},
 	}, {
 		name: "default_privacy",
@@ -159,6 +165,10 @@ func sharingSectionsBefore() []backupSection {
 			var d DefaultPrivacy
 			if err := json.Unmarshal(record, &d); err != nil {
 				return memory.Invalidf("it is not a namespace's default privacy: %w", err)
+			}
+			// A file must not make an archive that is in use start sharing what comes next.
+			if inUse, err := tx.Query("SELECT 1 FROM memories").Scan(); err != nil || inUse && d.Privacy.Syncs() {
+				return err
 			}
 			return d.store(tx, "IGNORE")
 		},

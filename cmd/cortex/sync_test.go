@@ -59,3 +59,16 @@ func TestServersConvergeThroughRclone(t *testing.T) {
 		t.Errorf("the desktop has %q", found)
 	}
 }
+
+// Dropping a scope erases its memories from the device.
+func TestAModelCannotChangeScopes(t *testing.T) {
+	d := cortextest.NewDevice(t)
+	d.Env = append(d.Env, "CORTEX_SYNC_PASSPHRASE=gravel tulip anchor mosaic lantern 48")
+	d.Run("sync", "enable", "--folder", t.TempDir(), "--scope", "health")
+	if _, err := d.MCP().Try("sync_enable", cortextest.Args{"scopes": []string{}}); err == nil || !strings.Contains(d.Run("sync"), "health") {
+		t.Errorf("got %v", err)
+	}
+	if status := d.MCP("--namespace", "work").Call(nil, "sync_status", nil); strings.Contains(status, "health") {
+		t.Errorf("a confined session is told %s", status)
+	}
+}

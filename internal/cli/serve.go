@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
+	"html"
 	"net"
 	"os"
 	"os/exec"
@@ -16,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cortex/internal/ops"
+	"cortex/internal/safefile"
 	"cortex/internal/web"
 )
 
@@ -51,7 +53,7 @@ func serveCommand(a *app) *cobra.Command {
 		}
 		hosts := strings.FieldsFunc(os.Getenv("CORTEX_ALLOWED_HOSTS"), func(r rune) bool { return r == ',' || r == ' ' })
 		return web.New(web.Config{
-			Session: ops.Session{Archive: archive.InProject("")}, Token: token, Hosts: hosts, Version: buildVersion(), AllTools: tools.all,
+			Session: ops.Session{Archive: archive}, Token: token, Hosts: hosts, Version: buildVersion(), AllTools: tools.all,
 		}).Serve(cmd.Context(), listener)
 	}
 	return cmd
@@ -94,21 +96,30 @@ func uiCommand(a *app) *cobra.Command {
 		// This token has the owner's rights, so it ends with the process.
 		token := rand.Text()
 		server := web.New(web.Config{Session: ops.Session{Archive: archive, Owner: true}, Token: token, Version: buildVersion()})
-		page := "http://" + listener.Addr().String() + "/"
-		link := page + "#token=" + token
+		link := "http://" + listener.Addr().String() + "/#token=" + token
 		if err := a.print(map[string]string{"url": link}, func() { a.printf("%s\n", link) }); err != nil {
 			return err
 		}
-		if *stay || openBrowser(page+"#ticket="+server.Ticket()) != nil {
-			a.note("Open that link in your browser.")
+		if !*stay {
+			page := filepath.Join(filepath.Dir(archive.Path()), "open-dashboard.html")
+			defer os.Remove(page)
+			if err := openBrowser(link, page); err != nil {
+				a.note("No browser could be started: %v", err)
+			}
 		}
-		a.note("The dashboard runs until you press Ctrl-C.")
+		a.note("That link opens the dashboard, until you press Ctrl-C.")
 		return server.Serve(cmd.Context(), listener)
 	}
 	return cmd
 }
 
-func openBrowser(url string) error {
+// openBrowser leads the browser to link by way of a private page, since other
+// users can read its command line.
+func openBrowser(link, page string) error {
+	redirect := `<!doctype html><meta http-equiv="refresh" content="0;url=` + html.EscapeString(link) + `">`
+	if err := safefile.WriteBytes(page, []byte(redirect), 0o600); err != nil {
+		return err
+	}
 	command := []string{cmp.Or(os.Getenv("BROWSER"), "xdg-open")}
 	switch runtime.GOOS {
 	case "darwin":
@@ -116,7 +127,7 @@ func openBrowser(url string) error {
 	case "windows":
 		command = []string{"rundll32", "url.dll,FileProtocolHandler"}
 	}
-	browser := exec.Command(command[0], append(command[1:], url)...)
+	browser := exec.Command(command[0], append(command[1:], page)...)
 	// A browser may outlive us, and has no use for our passphrases.
 	for _, variable := range os.Environ() {
 		if !strings.HasPrefix(variable, "CORTEX_") && !strings.HasPrefix(variable, "GODEBUG=") {

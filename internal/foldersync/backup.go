@@ -19,24 +19,30 @@ func ExportShares(tx *store.Tx, emit func(any) error) error {
 }
 
 // RestoreShare takes a record from a backup, before its memory, unless this
-// archive knows as much already.
-func RestoreShare(tx *store.Tx, record json.RawMessage) error {
+// archive knows as much already. If the record retracts a memory that is still
+// shared here, it returns that memory, for the caller to make Private.
+func RestoreShare(tx *store.Tx, record json.RawMessage) (retracted *memory.Memory, err error) {
 	var sh share
 	if err := json.Unmarshal(record, &sh); err != nil || !sh.valid() {
-		return memory.Invalidf("it is not a record of sharing")
+		return nil, memory.Invalidf("it is not a record of sharing")
 	}
 	known, err := loadShare(tx, sh.ID)
-	if err != nil || known.Epoch >= sh.Epoch {
-		return err
+	if err != nil {
+		return nil, err
 	}
-	var present, barred bool
-	const query = "SELECT ?1 IN (SELECT id FROM memories), ?1 IN (SELECT id FROM forgotten)"
-	if _, err := tx.Query(query, sh.ID).Scan(&present, &barred); err != nil || present || barred && known.Epoch == known.Declined {
-		return err
+	present, err := tx.Memory(sh.ID)
+	switch {
+	case present != nil && syncs(present) && sh.Ended && sh.Epoch >= known.Epoch:
+		return present, nil
+	case err != nil || present != nil || known.Epoch >= sh.Epoch:
+		return nil, err
+	}
+	if barred, err := tx.Barred(sh.ID); err != nil || barred && known.Epoch == known.Declined {
+		return nil, err
 	}
 	sh.Forgotten = slices.Compact(slices.Sorted(slices.Values(append(sh.Forgotten, known.Forgotten...))))
 	sh.revision, sh.sent = known.revision+1, known.sent
-	return sh.save(tx)
+	return nil, sh.save(tx)
 }
 
 func (sh *share) valid() bool {

@@ -75,6 +75,12 @@ func RestoreLink(tx *store.Tx, l Link) (bool, error) {
 	return tx.Changes() > 0, err
 }
 
+// DropUnusedLinks removes the addresses that only memories had mentioned, if none does now.
+func DropUnusedLinks(tx *store.Tx) error {
+	return tx.Exec(`DELETE FROM identities WHERE name = '' AND person NOT IN (SELECT person FROM profiles)
+		AND NOT EXISTS (SELECT 1 FROM memories m WHERE m.person != '' AND m.person = identities.person)`)
+}
+
 const selectLinks = "SELECT channel, user_id, person, name, namespace, added FROM identities "
 
 // EachLink calls fn for every link in the archive.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"errors"
 	"maps"
 	"sync"
 	"time"
@@ -55,6 +56,10 @@ func (q *questions) confirmer(request *mcp.CallToolRequest) func(context.Context
 		q.open[state] = openQuestion{digest, now.Add(questionLifetime)}
 		return false, &unanswered{question, state}
 	}
+}
+
+func cannotAsk(context.Context, string) (bool, error) {
+	return false, errors.New("this needs the user's consent, and they cannot be asked over this connection; they can run the `cortex muse` command")
 }
 
 // unanswered ends a call that needs the person's answer.

@@ -28,6 +28,9 @@ type Options struct {
 	// AllTools lists every tool instead of the everyday ones. Either way, every
 	// granted tool can be called.
 	AllTools bool
+	// Stateless says that requests may not tell whether their client can ask the
+	// person. What needs their consent is then refused, never left to the model.
+	Stateless bool
 }
 
 type server struct {
@@ -68,7 +71,9 @@ func (s *server) add(op *ops.Entry) {
 func (s *server) call(ctx context.Context, op *ops.Entry, request *mcp.CallToolRequest) *mcp.CallToolResult {
 	session := s.session
 	if op.Group != ops.Read {
-		session.Confirm = s.questions.confirmer(request)
+		if session.Confirm = s.questions.confirmer(request); session.Confirm == nil && s.options.Stateless {
+			session.Confirm = cannotAsk
+		}
 	}
 	out, err := op.CallJSON(ctx, &session, request.Params.Arguments)
 	if question, ok := errors.AsType[*unanswered](err); ok {

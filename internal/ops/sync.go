@@ -112,6 +112,9 @@ var SyncStatus = Define(Spec{
 		if out.Status = "enabled"; out.Shared == 0 {
 			out.Message = nothingShared
 		}
+		if s.Archive.Confinement() != "" {
+			out.Scopes, out.Shared, out.Message = nil, 0, "This session is confined, so scopes and the count of shared memories are left out."
+		}
 		return out, err
 	}
 	out.Status, out.Message = "ready", "Sync is off. `cortex sync enable` turns it on."

@@ -47,6 +47,9 @@ var SyncEnable = Define(Spec{
 	if err != nil {
 		return SyncEnabled{}, err
 	}
+	if s.Archive.Confinement() != "" || before.Enabled && !s.Owner && in.Scopes != nil {
+		return SyncEnabled{}, fmt.Errorf("%w: that would change what every namespace receives; the user can, with `cortex sync enable`", ErrDenied)
+	}
 	dir, err := chooseFolder(in, before)
 	if err != nil {
 		return SyncEnabled{}, err

@@ -51,22 +51,6 @@ func carries(r *http.Request, secret string) bool {
 	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && strings.EqualFold(scheme, "Bearer") && secret != ""
 }
 
-// Ticket returns a code that the dashboard can trade for the token, once. It is
-// for the command line that starts a browser, which other users can read.
-func (s *Server) Ticket() string {
-	ticket := rand.Text()
-	s.ticket.Store(&ticket)
-	return ticket
-}
-
-func (s *Server) redeemTicket(w http.ResponseWriter, r *http.Request) {
-	if ticket := s.ticket.Load(); ticket == nil || !carries(r, *ticket) || !s.ticket.CompareAndSwap(ticket, nil) {
-		fail(w, http.StatusUnauthorized, "this link has been used; open the one that `cortex ui` printed")
-		return
-	}
-	reply(w, http.StatusOK, map[string]string{"token": s.config.Token})
-}
-
 // CheckToken reports why a token is not fit to guard the API.
 func CheckToken(token string) error {
 	if len(token) < minToken || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {

@@ -22,5 +22,4 @@ func (s *Server) addDashboard() {
 	}
 	s.mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { serve(w, r, "page.html") })
 	s.mux.HandleFunc("GET /dashboard/{file}", func(w http.ResponseWriter, r *http.Request) { serve(w, r, r.PathValue("file")) })
-	s.mux.HandleFunc("POST /dashboard/api/ticket", s.redeemTicket)
 }

@@ -126,7 +126,7 @@ func TestDashboard(t *testing.T) {
 	b.misses("#results", "Cedar")
 
 	d.Run("gateway", "allow", "I am allergic to peanuts")
-	d.Run("ingest", "The gate code changes in May", "-p", "public")
+	d.Run("archive", d.Run("ingest", "The gate code changes in May", "-p", "public", "--namespace", "repo:site"))
 	actAsAssistant(t, d.Archive, "peanuts", markup)
 	b.press(`a[href="#outflow"]`)
 	b.sees("#gateway .rows:last-child", "I am allergic to peanuts")
@@ -154,22 +154,23 @@ func actAsAssistant(t *testing.T, archive, query, proposal string) {
 	check(t, local.Remember(t.Context(), disclosure.StaticCaller(), proposal))
 }
 
-func TestTheOpenedLinkWorksOnce(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only there does BROWSER choose the program")
+// Other users can read the command line that starts the browser.
+func TestTheBrowserIsSignedInThroughAPrivateFile(t *testing.T) {
+	if runtime.GOOS != "linux" || testing.Short() {
+		t.Skip("only on Linux does BROWSER choose the program")
 	}
-	a := api{Device: cortextest.NewDevice(t), t: t}
-	opener := filepath.Join(a.Home, "opener")
-	check(t, os.WriteFile(opener, []byte("#!/bin/sh\necho \"$1\" >link.tmp && mv link.tmp link\n"), 0o700))
-	a.Env = append(a.Env, "BROWSER="+opener)
-	printed, _ := a.Start("ui")
+	b, d := tab{t, browser.Start(t)}, cortextest.NewDevice(t)
+	opener := filepath.Join(d.Home, "opener")
+	check(t, os.WriteFile(opener, []byte("#!/bin/sh\nprintf %s \"$1\" >link.tmp && mv link.tmp link\n"), 0o700))
+	d.Env = append(d.Env, "BROWSER="+opener)
+	d.Start("ui")
 	var opened []byte
 	for deadline := time.Now().Add(30 * time.Second); opened == nil && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		opened, _ = os.ReadFile(filepath.Join(a.Home, "link"))
+		opened, _ = os.ReadFile(filepath.Join(d.Home, "link"))
 	}
-	_, token, _ := strings.Cut(printed, "#token=")
-	a.url, a.token, _ = strings.Cut(strings.TrimSpace(string(opened)), "/#ticket=")
-	a.want("GET /v1/stats", "", 401, "")
-	a.want("POST /dashboard/api/ticket", "", 200, token)
-	a.want("POST /dashboard/api/ticket", "", 401, "has been used")
+	if info, err := os.Stat(string(opened)); err != nil || info.Mode() != 0o600 {
+		t.Fatalf("the browser was given %s: %v", opened, err)
+	}
+	b.do(chromedp.Navigate("file://" + string(opened)))
+	b.sees("main", "0 memories")
 }

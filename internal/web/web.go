@@ -10,7 +10,6 @@ import (
 	"errors"
 	"net"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -36,7 +35,6 @@ type Config struct {
 type Server struct {
 	config Config
 	mux    *http.ServeMux
-	ticket atomic.Pointer[string] // see [Server.Ticket]
 }
 
 // New returns a server for the session.
@@ -57,7 +55,9 @@ func New(config Config) *Server {
 	s.mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusOK, openAPI(routes, config.Version))
 	})
-	tools := mcpserver.New(config.Session, mcpserver.Options{Version: config.Version, AllTools: config.AllTools})
+	// A model is never the owner, and over HTTP it is in no repository.
+	tools := mcpserver.New(ops.Session{Archive: config.Session.Archive.InProject("")},
+		mcpserver.Options{Version: config.Version, AllTools: config.AllTools, Stateless: true})
 	s.mux.Handle("/mcp", s.authenticated(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return tools },
 		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, DisableLocalhostProtection: true, MaxRequestBodyBytes: maxBody})))
 	s.addDashboard()

@@ -141,7 +141,7 @@ func TestEveryRouteNeedsTheToken(t *testing.T) {
 	var document struct{ Paths map[string]map[string]any }
 	check(t, json.Unmarshal([]byte(a.want("GET /openapi.json", "", 200, "/v1/tools/memory_search", "Authorization", "")), &document))
 	delete(document.Paths, "/health")
-	targets := []string{"POST /mcp", "POST /dashboard/api/gateway_state", "POST /dashboard/api/gateway_off", "POST /dashboard/api/ticket"}
+	targets := []string{"POST /mcp", "POST /dashboard/api/gateway_state", "POST /dashboard/api/gateway_off"}
 	for path, methods := range document.Paths {
 		for method := range methods {
 			targets = append(targets, strings.ToUpper(method)+" "+path)
@@ -209,6 +209,11 @@ func TestMCPOverHTTP(t *testing.T) {
 	check(t, err)
 	if text := result.Content[0].(*mcp.TextContent).Text; !strings.Contains(text, "Mira keeps bees") {
 		t.Errorf("got %s", text)
+	}
+	result, err = session.CallTool(t.Context(), &mcp.CallToolParams{Name: "muse_share", Arguments: cortextest.Args{"texts": []string{"a note"}}})
+	check(t, err)
+	if text := result.Content[0].(*mcp.TextContent).Text; !strings.Contains(text, "cannot be asked") {
+		t.Errorf("sharing without the person gave %s", text)
 	}
 }
 

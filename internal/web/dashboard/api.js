@@ -2,10 +2,10 @@
 
 export const signedIn = () => Boolean(sessionStorage.token);
 
-async function post(path, args, token = sessionStorage.token) {
+async function post(path, args) {
   const response = await fetch(path, {
     method: "POST",
-    headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
+    headers: { Authorization: `Bearer ${sessionStorage.token}`, "Content-Type": "application/json" },
     body: JSON.stringify(args ?? {}),
   }).catch(() => {
     throw new Error("Cortex is not answering. Run `cortex ui` again.");
@@ -22,9 +22,9 @@ async function post(path, args, token = sessionStorage.token) {
 export const tool = (name, args) => post(`/v1/tools/${name}`, args);
 export const gateway = (action, id) => post(`/dashboard/api/gateway_${action}`, { id });
 
-export async function signInFromLink() {
-  const link = new URLSearchParams(location.hash.slice(1));
-  if (!link.has("token") && !link.has("ticket")) return;
+export function signInFromLink() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (!token) return;
+  sessionStorage.token = token;
   history.replaceState(null, "", "#memories");
-  sessionStorage.token = link.get("token") ?? (await post("/dashboard/api/ticket", {}, link.get("ticket"))).token;
 }

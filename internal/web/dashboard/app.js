@@ -1,5 +1,5 @@
 import { signedIn, signInFromLink } from "./api.js";
-import { fill, guarded, h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { facts } from "./facts.js";
 import { memories } from "./memories.js";
 import { outflow } from "./outflow.js";
@@ -21,8 +21,8 @@ function signIn() {
   ];
 }
 
-async function show() {
-  await guarded(signInFromLink)();
+function show() {
+  signInFromLink();
   const [name, query] = location.hash.slice(1).split("?");
   const current = pages.has(name) ? name : "memories";
   for (const link of document.querySelectorAll("nav a")) {

@@ -17,7 +17,8 @@ const entry = (text, details, ...actions) => h("div.split", h("div", prose(text)
 
 async function syncPanel(refresh) {
   const s = await tool("sync_status");
-  const lists = await Promise.all(["public", "shared"].map((privacy) => memoryList({ privacy }, refresh, null)));
+  const filters = [false, true].flatMap((archived) => ["public", "shared"].map((privacy) => ({ privacy, archived })));
+  const lists = await Promise.all(filters.map((filter) => memoryList(filter, refresh, null)));
   return [
     s.enabled
       ? h("p", `${count(s.shared, "memory", "memories")}, encrypted, through `, h("code", s.sync_dir), s.backlog > 0 ? `; ${s.backlog} waiting to be sent.` : ".")
@@ -89,7 +90,8 @@ export function outflow() {
     const warning = outcome.warning ?? outcome.sync_error ?? outcome.inbox_error;
     if (warning) toast(warning, true);
     await refresh();
-    document.getElementById("switch")?.closest("section").focus({ preventScroll: true });
+    // The button that was pressed has been drawn anew, and has taken the focus with it.
+    if (document.activeElement === document.body) panels[0].focus({ preventScroll: true });
   };
   const panels = [
     panel("gateway", "Lent to cloud assistants", () => gatewayPanel(act)),
