@@ -48,7 +48,8 @@ def library(work: Workspace, sizes: list[int]) -> Section:
         table(header, sorted(rows, key=lambda row: row[0], reverse=True)),
         f"p50 / p99 of up to {count} calls, beside cortex-ai-memory {work.version('original', 'cortex-ai-memory')} less "
         "the cost of its Python binding. Search returns 10 results; context has no query and 2,000 tokens. Cortex syncs "
-        "every commit to the disk and the original does not, so only the RAM disk gives them the same durability.",
+        "every commit to the disk and the original does not, so only the RAM disk gives them the same durability. "
+        "The original is spared its every hundredth ingest, which compares all pairs of its vectors.",
         bars,
     )
 

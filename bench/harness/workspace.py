@@ -20,7 +20,7 @@ BENCH = Path(__file__).resolve().parent.parent
 MODEL = "all-MiniLM-L6-v2"
 
 PACKAGES = {
-    "original": ["cortex-ai-memory", "usearch", "numpy"],
+    "original": ["cortex-ai-memory", "usearch", "numpy", "apsw"],
     # Both servers call methods that tokenizers 1.0 no longer has.
     "mempalace": ["mempalace", "tokenizers<1"],
     "mcp-memory-service": ["mcp-memory-service[sqlite]", "tokenizers<1"],
