@@ -168,18 +168,20 @@ func (g *group) keys() *format.Keys {
 func (g *group) plaintext() (all []string) {
 	keys := g.keys()
 	for _, f := range g.files() {
-		all = append(all, textsIn(keys, f.Name, must(os.ReadFile(g.path(f))))...)
+		for _, p := range textsIn(keys, f.Name, must(os.ReadFile(g.path(f)))) {
+			all = append(all, p.text)
+		}
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
 }
 
-func textsIn(keys *format.Keys, name format.Name, data []byte) (all []string) {
+func textsIn(keys *format.Keys, name format.Name, data []byte) (all []published) {
 	must(keys.Read(bytes.NewReader(data), name, func(e *format.Entry) error {
 		if e.Content != nil {
-			all = append(all, e.Content.Wording.Text)
+			all = append(all, published{e.Content.Wording.Text, e.Epoch})
 			for _, v := range e.Content.Earlier {
-				all = append(all, v.Text)
+				all = append(all, published{v.Text, e.Epoch})
 			}
 		}
 		return nil

@@ -20,8 +20,14 @@ type oracle struct {
 	memories map[string]map[int]*act // by id and epoch
 	texts    int
 	shared   map[string]bool // texts that have been Shared or Public
-	inFolder map[string]bool
+	inFolder map[published]bool
 	restored *node // it began with an old backup
+}
+
+// A published text is one that reached the folder in an act of sharing.
+type published struct {
+	text  string
+	epoch int
 }
 
 // An act is what happened in one act of sharing.
@@ -35,7 +41,7 @@ type act struct {
 }
 
 func newOracle(t *testing.T, keys *format.Keys) *oracle {
-	return &oracle{t: t, keys: keys, memories: map[string]map[int]*act{}, shared: map[string]bool{}, inFolder: map[string]bool{}}
+	return &oracle{t: t, keys: keys, memories: map[string]map[int]*act{}, shared: map[string]bool{}, inFolder: map[published]bool{}}
 }
 
 var textPattern = regexp.MustCompile(`text[0-9]{4}x`)
@@ -84,21 +90,34 @@ func (o *oracle) changed(n *node, id string, epoch int, before cortex.Detail) {
 
 // published checks that a file holds nothing that was only ever Private.
 func (o *oracle) published(f folder.File, data []byte) {
-	for _, text := range textsIn(o.keys, f.Name, data) {
-		if o.inFolder[text] = true; !o.shared[text] {
-			o.t.Errorf("the Private %s reached the folder", text)
+	for _, p := range textsIn(o.keys, f.Name, data) {
+		if o.inFolder[p] = true; !o.shared[p.text] {
+			o.t.Errorf("the Private %s reached the folder", p.text)
 		}
 	}
 }
 
+// A holding is a device's copy of a memory, and the act that it belongs to.
+type holding struct {
+	*cortex.Memory
+	epoch int
+}
+
+func (n *node) holdings() (all []holding) {
+	for _, m := range n.all() {
+		all = append(all, holding{m, n.epoch(m.ID)})
+	}
+	return all
+}
+
 // synced checks that one sync took nothing that was the device's to keep.
-func (o *oracle) synced(n *node, before []*cortex.Memory) {
+func (o *oracle) synced(n *node, before []holding) {
 	now := n.all()
 	for _, old := range before {
 		i := slices.IndexFunc(now, func(m *cortex.Memory) bool { return m.ID == old.ID })
 		forgotten, author := false, false
-		for _, a := range o.memories[old.ID] {
-			forgotten, author = forgotten || a.forgotten, author || slices.Contains(a.authors, n)
+		for epoch, a := range o.memories[old.ID] {
+			forgotten, author = forgotten || a.forgotten, author || epoch == old.epoch && slices.Contains(a.authors, n)
 		}
 		switch {
 		case forgotten || n == o.restored && old.Privacy.Syncs():
@@ -134,9 +153,9 @@ func (o *oracle) verify(nodes []*node, d *drive) {
 	}
 	for path, data := range d.files {
 		name, _ := folder.ParsePath(path)
-		for _, text := range textsIn(o.keys, name, data) {
-			if !live[text] {
-				o.t.Errorf("the retracted %s is still in %s", text, path)
+		for _, p := range textsIn(o.keys, name, data) {
+			if !live[p.text] {
+				o.t.Errorf("the retracted %s is still in %s", p.text, path)
 			}
 		}
 	}
@@ -168,12 +187,13 @@ func (o *oracle) verifyLive(nodes []*node, id string, a *act) {
 		case got.Text != want.Text || got.Privacy != want.Privacy || got.Scope != want.Scope || !slices.Equal(got.Tags, want.Tags):
 			o.t.Errorf("%s has %+v, and %s has %+v", n.name, got.Memory, a.authors[0].name, want.Memory)
 		default:
-			o.verifyHistory(n, texts(got), a)
+			o.verifyHistory(n, id, a)
 		}
 	}
 }
 
-func (o *oracle) verifyHistory(n *node, have []string, a *act) {
+func (o *oracle) verifyHistory(n *node, id string, a *act) {
+	have, epoch := texts(n.get(id)), n.epoch(id)
 	for _, text := range have {
 		if a.texts[text] == nil && !slices.Contains(a.authors, n) && n != o.restored {
 			o.t.Errorf("%s has %s from before this act of sharing", n.name, text)
@@ -182,7 +202,7 @@ func (o *oracle) verifyHistory(n *node, have []string, a *act) {
 	for text, writer := range a.texts {
 		// A narrowed scope is a retraction, and beats an edit on a device that it leaves out.
 		safe := !a.scoped || slices.Contains(a.authors, writer)
-		if safe && (o.inFolder[text] || writer == n) && !slices.Contains(have, text) {
+		if safe && (o.inFolder[published{text, epoch}] || writer == n) && !slices.Contains(have, text) {
 			o.t.Errorf("%s lost %s", n.name, text)
 		}
 	}

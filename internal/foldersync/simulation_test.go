@@ -24,6 +24,7 @@ import (
 
 var (
 	runs      = flag.Int("runs", 12, "how many simulations to run")
+	traced    = flag.Bool("story", false, "log each change on each device")
 	firstSeed = flag.Int("seed", 1, "the seed of the first simulation")
 )
 
@@ -58,6 +59,7 @@ type node struct {
 	name   string
 	scopes []string
 	skew   time.Duration
+	seen   map[string]string
 	db     *store.DB // a second handle, for what no API shows
 }
 
@@ -161,6 +163,10 @@ func (w *world) change(n *node) {
 		must(n.Forget(ctx, id))
 	}
 	w.tally[action]++
+	if *traced {
+		w.t.Logf("%s %s: %s", id[len(id)-4:], n.name, action)
+	}
+	w.trace(n)
 	w.changed(n, id, epoch, before)
 	// The triggers read the machine's clock, and the device has its own.
 	check(n.db.Write(ctx, func(tx *store.Tx) error {
@@ -206,7 +212,7 @@ func (w *world) sync(n *node) {
 	if w.random.IntN(5) == 0 {
 		ctx.left.Store(w.random.Int64N(150))
 	}
-	before := n.all()
+	before := n.holdings()
 	var err error
 	switch roll := w.random.IntN(20); {
 	case roll == 0:
@@ -225,6 +231,24 @@ func (w *world) sync(n *node) {
 		w.t.Fatalf("%s: %v", n.name, err)
 	}
 	w.synced(n, before)
+	w.trace(n)
+}
+
+// trace logs what has changed on a device, to explain a failure.
+func (w *world) trace(n *node) {
+	if !*traced {
+		return
+	}
+	now := map[string]string{}
+	for id := range w.memories {
+		if d := n.get(id); d.Memory != nil {
+			now[id] = fmt.Sprint("epoch ", n.epoch(id), " ", d.Privacy, " ", d.Scope, " ", texts(d))
+		}
+		if now[id] != n.seen[id] {
+			w.t.Logf("%s %s %s", id[len(id)-4:], n.name, now[id])
+		}
+	}
+	n.seen = now
 }
 
 // settle lets every device sync, hours apart, until nothing moves.
@@ -237,9 +261,10 @@ func (w *world) settle() {
 		w.now = w.now.Add(3 * time.Hour)
 		for _, n := range w.nodes {
 			arrived := w.drive.exchange(&n.replica)
-			before := n.all()
+			before := n.holdings()
 			n.sync()
 			w.synced(n, before)
+			w.trace(n)
 			if w.drive.exchange(&n.replica) || arrived {
 				quiet = 0
 			}
