@@ -2,7 +2,6 @@ package cortex
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"cortex/internal/knowledge"
@@ -108,7 +107,7 @@ func block(maxTokens int, sections ...*section) string {
 // inert returns s as one line that can end neither the block nor a tag that a
 // client puts around it.
 func inert(s string) string {
-	s = plain.Line(strings.Join(strings.FieldsFunc(s, unicode.IsSpace), " "))
+	s = plain.Line(strings.Join(strings.Fields(s), " "))
 	s = strings.ReplaceAll(s, "</", `<\/`)
 	for i := 0; i+len(blockName) <= len(s); i++ {
 		if s[i]|0x20 == 'c' && strings.EqualFold(s[i:i+len(blockName)], blockName) {

@@ -170,10 +170,9 @@ func (g *gathering) facts() (lines []string) {
 
 // latest leaves out explicit facts, which have sections of their own.
 func (g *gathering) latest(f Filter, n int) []string {
-	memories, err := g.tx.List(f, false, 3*n, 0)
+	memories, err := g.tx.LatestSaid(f, n)
 	g.check(err)
-	memories = slices.DeleteFunc(memories, func(m *Memory) bool { return m.Claim != nil })
-	return g.memoryLines(memories[:min(n, len(memories))])
+	return g.memoryLines(memories)
 }
 
 func (g *gathering) memoryLines(memories []*Memory) (lines []string) {

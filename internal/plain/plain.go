@@ -19,6 +19,9 @@ func Line(s string) string { return escape(s, false) }
 func Text(s string) string { return escape(s, true) }
 
 func escape(s string, keepLayout bool) string {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, hidden) {
+		return s
+	}
 	var b strings.Builder
 	for i, r := range s {
 		switch {
@@ -48,6 +51,9 @@ func escape(s string, keepLayout bool) string {
 // hidden covers controls, bidi marks, tag characters and other invisible
 // formatting, but for the two joiners that emoji and Persian text need.
 func hidden(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' || r == 0x7f
+	}
 	const nonJoiner, joiner = '\u200c', '\u200d'
 	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) && r != nonJoiner && r != joiner
 }

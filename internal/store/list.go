@@ -42,6 +42,14 @@ func (tx *Tx) List(f memory.Filter, archived bool, limit, offset int) ([]*memory
 		append(args, archived, limit, offset)...).Memories()
 }
 
+// LatestSaid returns the n latest memories that f selects, less the explicit
+// facts and the archived ones.
+func (tx *Tx) LatestSaid(f memory.Filter, n int) ([]*memory.Memory, error) {
+	where, args := Where(f)
+	return tx.Query(selectMemories+"WHERE "+where+" AND m.tier != 'archived' AND m.claim = '' ORDER BY m.time DESC, m.row DESC LIMIT ?",
+		append(args, n)...).Memories()
+}
+
 // Select returns all the memories that f selects, archived ones too.
 func (tx *Tx) Select(f memory.Filter) ([]*memory.Memory, error) {
 	where, args := Where(f)

@@ -98,7 +98,8 @@ const (
 
 // Insert stores a new memory and sets its Row.
 func (tx *Tx) Insert(m *memory.Memory) error {
-	if err := tx.writeMemory("INSERT INTO memories "+writtenColumns+" VALUES "+writtenValues, m); err != nil {
+	// OR FAIL spares SQLite a statement journal; an error ends the transaction anyway.
+	if err := tx.writeMemory("INSERT OR FAIL INTO memories "+writtenColumns+" VALUES "+writtenValues, m); err != nil {
 		return err
 	}
 	m.Row = tx.LastRow()

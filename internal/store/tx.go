@@ -40,7 +40,9 @@ func connect(uri string, db *DB) (*Tx, error) {
 		return nil, err
 	}
 	tx := &Tx{db: db, conn: conn, stmts: map[string]*sqlite3.Stmt{}}
-	if err = conn.BusyTimeout(lockTimeout); err == nil {
+	// Without stable plans, SQLite prepares a statement anew whenever its LIMIT is bound.
+	_, err = conn.Config(sqlite3.DBCONFIG_ENABLE_QPSG, true)
+	if err = errors.Join(err, conn.BusyTimeout(lockTimeout)); err == nil {
 		err = conn.Exec(sqlfile.Pragmas + "PRAGMA cache_size=-16384")
 	}
 	if err != nil {
