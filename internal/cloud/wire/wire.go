@@ -1,6 +1,6 @@
 // Package wire is the protocol between a device and Cortex Cloud: its
 // messages, its limits and the signature on every request. The client and the
-// server are both written against it, and docs/cloud-protocol.md describes it.
+// server are both written against it, and docs/operating-cloud.md describes it.
 package wire
 
 import (

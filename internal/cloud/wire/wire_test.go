@@ -22,7 +22,7 @@ func signed(method, target, body string) http.Header {
 	return r.Header
 }
 
-// The signature was made by OpenSSL from the description in docs/cloud-protocol.md.
+// The signature was made by OpenSSL over the message that docs/operating-cloud.md describes.
 func TestVerifiesAnotherImplementation(t *testing.T) {
 	h := http.Header{}
 	h.Set("x-cortex-key", "bPOGn7co4w6pvl/eXF70s6BX2zFfPIYdtKU9EhfYUJQ=")
