@@ -86,5 +86,5 @@ func TestRecallsByMeaning(t *testing.T) {
 	service.Start()
 	assistant, err := cloudtest.NewDevice(service.URL).Connect(service.Callback, "I am allergic to peanuts", "The router is in the attic")
 	must(t, err)
-	wantRecall(t, assistant, "dietary restrictions for dinner", "I am allergic to peanuts")
+	wantRecall(t, assistant, "which foods must I avoid", "I am allergic to peanuts")
 }
