@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"cortex"
 	"cortex/internal/cortextest"
@@ -111,6 +112,7 @@ func TestTheLoserOfTwoEditsStaysAsAVersion(t *testing.T) {
 	id := laptop.save("first", cortex.Shared)
 	g.settle()
 	laptop.edit(id, "earlier edit")
+	time.Sleep(2 * time.Millisecond) // SQLite tells the time of a change in milliseconds
 	desktop.edit(id, "later edit")
 	g.settle()
 	laptop.has(id, cortex.Shared, "first", "earlier edit", "later edit")
