@@ -19,11 +19,10 @@ const (
 // chunks returns the encoder's inputs for a passage: all of its tokens, in order.
 func (m *Model) chunks(text string) [][]int32 {
 	t := &m.weights.tokenizer
-	head := t.Append([]int32{t.First}, m.spec.PassagePrefix)
 	ids := make([]int32, 0, len(text)+1)
 	defer func() { clear(ids) }()
 	c := cutter{
-		room:       m.spec.ChunkTokens - len(head) - 1,
+		room:       m.spec.ChunkTokens - 2, // less the first and last token
 		startsWord: func(i int) bool { return t.StartsWord(ids[i]) },
 	}
 	for it := sentences.FromString(text); it.Next(); {
@@ -33,7 +32,7 @@ func (m *Model) chunks(text string) [][]int32 {
 	var chunks [][]int32
 	for start := 0; start < len(ids) || chunks == nil; {
 		end := c.cut(start, len(ids))
-		chunks = append(chunks, slices.Concat(head, ids[start:end], []int32{t.Last}))
+		chunks = append(chunks, slices.Concat([]int32{t.First}, ids[start:end], []int32{t.Last}))
 		start = end
 	}
 	return chunks

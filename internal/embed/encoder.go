@@ -71,11 +71,7 @@ func (m *Model) encode(sequences []sequence, cores int) {
 
 	hidden := p.hidden
 	for _, s := range sequences {
-		rows := len(s.ids)
-		if m.spec.PoolFirst {
-			rows = 1
-		}
-		for i := range rows {
+		for i := range s.ids {
 			addTo(s.vector, hidden[i*width:], 1)
 		}
 		normalize(s.vector)

@@ -49,7 +49,7 @@ func Load(spec Spec, folder string) (*Model, error) {
 		return nil, errors.Join(fmt.Errorf("%s holds a model of %d dimensions and %d positions, which cannot stand in for %s: choose another folder",
 			folder, w.Config.Hidden, w.Config.Positions, spec.Name), w.release())
 	}
-	id := sha256.Sum256(fmt.Appendf(nil, "%s %t %q %q %d", w.Digest, spec.PoolFirst, spec.QueryPrefix, spec.PassagePrefix, []int{minChunkTokens, fullChunk, usualChunks, spec.ChunkTokens}))
+	id := sha256.Sum256(fmt.Appendf(nil, "%s %d", w.Digest, []int{minChunkTokens, fullChunk, usualChunks, spec.ChunkTokens}))
 	m := &Model{spec: spec, id: fmt.Sprintf("%s@%x", spec.Name, id[:6]), kernels: kernel.Available()[0], weights: w}
 	m.workers.New = func() any { return newWorker(w, m.kernels) }
 	m.passes.New = func() any { return new(pass) }
@@ -98,7 +98,7 @@ func (m *Model) Query(text string) []float32 {
 
 func (m *Model) queryTokens(text string) []int32 {
 	t := &m.weights.tokenizer
-	text = m.spec.QueryPrefix + text[:min(len(text), queryBytesPerToken*m.spec.MaxTokens)]
+	text = text[:min(len(text), queryBytesPerToken*m.spec.MaxTokens)]
 	ids := t.Append(append(make([]int32, 0, len(text)+3), t.First), text)
 	return append(ids[:min(len(ids), m.spec.MaxTokens-1)], t.Last)
 }

@@ -21,12 +21,9 @@ type Spec struct {
 	Dim   int
 	Files []File
 
-	Multilingual  bool // trained on more than English
-	PoolFirst     bool // the first token stands for the text, not the mean of all
-	QueryPrefix   string
-	PassagePrefix string
-	MaxTokens     int // a longer query is cut here
-	ChunkTokens   int // the most that one chunk of a passage holds
+	Multilingual bool // trained on more than English
+	MaxTokens    int  // a longer query is cut here
+	ChunkTokens  int  // the most that one chunk of a passage holds
 }
 
 // A File is one of a model's files as published.
