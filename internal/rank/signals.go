@@ -9,7 +9,6 @@ const (
 	byConversation
 	byMeaning
 	byNearbyMeaning
-	byAnswering
 	bySpeaker
 	byOwnWords
 	byDateSaid
@@ -27,7 +26,6 @@ var names = [signalCount]string{
 	byConversation:   "conversation",
 	byMeaning:        "meaning",
 	byNearbyMeaning:  "nearby_meaning",
-	byAnswering:      "answering",
 	bySpeaker:        "speaker",
 	byOwnWords:       "own_words",
 	byDateSaid:       "date_said",
@@ -46,7 +44,6 @@ var weights = [signalCount]float32{
 	byConversation:   0.9,
 	byMeaning:        4.5,
 	byNearbyMeaning:  4.9,
-	byAnswering:      4.5,
 	bySpeaker:        2.5,
 	byOwnWords:       2.5,
 	byDateSaid:       3.5,
@@ -80,7 +77,6 @@ func (s *search) signals(t *turn, top tops, scale float32) (v [signalCount]float
 	v[byNearbyKeywords] = scale * max(t.passage-t.own, 0)
 	v[byMeaning] = t.meaning
 	v[byNearbyMeaning] = max(s.turns[before.before].meaning, before.meaning, t.meaning, after.meaning, s.turns[after.after].meaning)
-	v[byAnswering] = before.asking() * max(before.meaning-t.meaning, 0)
 	v[bySpeaker] = s.names(t.Speaker)
 	v[byOwnWords] = s.ownWords(&t.Doc)
 	v[byDateSaid] = s.dateSaid(&t.Doc)

@@ -9,7 +9,7 @@ const PAGE = 30;
 const reasons = {
   words: ["keywords"],
   meaning: ["meaning", "nearby_meaning"],
-  conversation: ["nearby_keywords", "conversation", "answering"],
+  conversation: ["nearby_keywords", "conversation"],
   speaker: ["speaker", "own_words"],
   date: ["date_said", "date_mentioned"],
   fact: ["fact"],
