@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -116,6 +117,11 @@ func (a *app) session(ctx context.Context) (*ops.Session, error) {
 func (a *app) serve(ctx context.Context) (*cortex.Archive, error) {
 	if err := wipe.Enable(); err != nil {
 		return nil, fmt.Errorf("restart with RAM wiping on: %w", err)
+	}
+	// A server's heap is mostly the index, which has few pointers and so costs
+	// little to collect. By default it would take twice its size.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(15)
 	}
 	archive, err := a.open(ctx)
 	if err != nil {

@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"cortex/internal/vector"
@@ -12,6 +13,10 @@ const (
 	exactRows = 2048
 	// A slab is loaded once fetching its vectors one by one has cost about as much.
 	fetchesPerSlab = 256
+	// Slabs are loaded only if those of all the view's blocks fit in so many bytes. A
+	// search reads a few hundred vectors whatever the archive's size, so in a large
+	// one they would take most of the process's memory to save a millisecond.
+	slabBytes = 8 << 20
 )
 
 // Similar compares one vector with the memories of a View.
@@ -74,10 +79,24 @@ func (v *View) slab(b *blockSelection, i int) *slab {
 	if v.slabbed || int(in.fetches.Add(1)) < min(fetchesPerSlab, len(b.records)/16) {
 		return nil
 	}
-	v.slabbed = true
+	if v.slabbed = true; !v.fitsInSlabs(b.spaces[i]) {
+		return nil
+	}
 	s, err := b.loadSlab(v.tx, i, b.void)
 	v.failed(err)
 	return s
+}
+
+func (v *View) fitsInSlabs(key spaceKey) bool {
+	room := slabBytes / vector.Size(key.dim)
+	for _, b := range v.blocks {
+		if codes := v.sketch(b, key); codes != nil {
+			if room -= len(codes.owners); room < 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // A Match is a memory and its cosine with a query.
@@ -95,31 +114,62 @@ func (s *Similar) Nearest(k int) []Match {
 		return nil
 	}
 	best := newShortlist(k)
-	compare := func(row Row) {
-		if cosine, ok := s.Of(row); ok && cosine >= best.floor {
+	compare := func(row Row) (cosine float32, ok bool) {
+		if cosine, ok = s.Of(row); ok && cosine >= best.floor {
 			best.add(Match{row, cosine})
 		}
+		return cosine, ok
 	}
 	if n := s.candidates(k); v.memories <= max(exactRows, 2*n) {
 		for row := range v.Rows() {
 			compare(row)
 		}
 	} else {
-		for _, m := range s.scan(n) {
-			compare(m.Row)
-		}
 		for _, e := range v.tail {
 			compare(e.row)
 		}
+		var misses estimateErrors
+		for _, m := range s.scan(n) {
+			if m.Cosine+misses.most() < best.floor {
+				break
+			}
+			if cosine, ok := compare(m.Row); ok {
+				misses.add(cosine - m.Cosine)
+			}
+		}
 	}
-	matches := best.matches()
+	return closest(best.matches(), k)
+}
+
+// closest returns the first n matches by cosine, and the newer of two equals.
+func closest(matches []Match, n int) []Match {
 	slices.SortFunc(matches, func(a, b Match) int {
 		if a.Cosine == b.Cosine {
 			return cmp.Compare(b.Row, a.Row)
 		}
 		return cmp.Compare(b.Cosine, a.Cosine)
 	})
-	return matches[:min(k, len(matches))]
+	return matches[:min(n, len(matches))]
+}
+
+// estimateErrors learns, within one search, how far the codes' estimates fall
+// short of the cosines. That depends on the model, so no constant would do.
+type estimateErrors struct{ count, sum, squares float64 }
+
+func (e *estimateErrors) add(shortfall float32) {
+	x := float64(shortfall)
+	e.count, e.sum, e.squares = e.count+1, e.sum+x, e.squares+x*x
+}
+
+// most returns a shortfall that hardly any estimate exceeds. Copies of one text
+// all err alike, so a small spread is not believed.
+func (e *estimateErrors) most() float32 {
+	const fairSample, deviations, leastVariance = 32, 3, 0.015 * 0.015
+	if e.count < fairSample {
+		return math.MaxFloat32
+	}
+	mean := e.sum / e.count
+	return float32(mean + deviations*math.Sqrt(max(e.squares/e.count-mean*mean, leastVariance)))
 }
 
 // candidates returns how many memories to compare exactly so as to find the k
@@ -131,7 +181,7 @@ func (s *Similar) candidates(k int) int {
 		n *= 384 * 384 / float64(s.key.dim*s.key.dim)
 	}
 	for _, b := range s.view.blocks {
-		if codes := s.sketch(b); codes != nil && codes.centred >= 256 {
+		if codes := s.view.sketch(b, s.key); codes != nil && codes.centred >= 256 {
 			spread := max(1-float64(codes.codes.Lean()), 0.1)
 			return int(n / (spread * spread))
 		}
@@ -139,25 +189,26 @@ func (s *Similar) candidates(k int) int {
 	return int(n)
 }
 
-func (s *Similar) sketch(b *blockSelection) *sketch {
+func (v *View) sketch(b *blockSelection, key spaceKey) *sketch {
 	if b == nil {
 		return nil
 	}
-	i := b.space(s.key)
+	i := b.space(key)
 	if i < 0 {
 		return nil
 	}
-	codes, err := b.sketch(s.view.tx, i)
-	s.view.failed(err)
+	codes, err := b.sketch(v.tx, i)
+	v.failed(err)
 	return codes
 }
 
-// scan returns about n packed memories whose codes are closest to the query.
+// scan returns about n packed memories whose codes are closest to the query,
+// closest first.
 func (s *Similar) scan(n int) []Match {
 	best := newShortlist(n)
 	var places [blockRows]int32 // where in best each offset may already be, by another chunk
 	for _, b := range s.view.blocks {
-		codes := s.sketch(b)
+		codes := s.view.sketch(b, s.key)
 		if codes == nil {
 			continue
 		}
@@ -176,10 +227,5 @@ func (s *Similar) scan(n int) []Match {
 			return best.floor
 		})
 	}
-	matches := best.matches()
-	if len(matches) > 2*n { // many near copies of one text
-		slices.SortFunc(matches, func(a, b Match) int { return cmp.Or(cmp.Compare(b.Cosine, a.Cosine), cmp.Compare(b.Row, a.Row)) })
-		matches = matches[:2*n]
-	}
-	return matches
+	return closest(best.matches(), 2*n) // there are more if one text has many near copies
 }

@@ -43,7 +43,9 @@ func connect(uri string, db *DB) (*Tx, error) {
 	// Without stable plans, SQLite prepares a statement anew whenever its LIMIT is bound.
 	_, err = conn.Config(sqlite3.DBCONFIG_ENABLE_QPSG, true)
 	if err = errors.Join(err, conn.BusyTimeout(lockTimeout)); err == nil {
-		err = conn.Exec(sqlfile.Pragmas + "PRAGMA cache_size=-16384")
+		// The system caches the file too, so a small cache reads as fast. A large
+		// write keeps up to 16 MB of pages before it spills them to the log.
+		err = conn.Exec(sqlfile.Pragmas + "PRAGMA cache_size=-2048; PRAGMA cache_spill=-16384")
 	}
 	if err != nil {
 		tx.close()
