@@ -55,6 +55,9 @@ func (r *reader) objects(s sentence, i int, who subject, predicate string, want 
 			}
 		}
 		st := Statement{who.name, predicate, s.object(start, end, want), stated, effect}
+		if st.Object == "" { // a stray quotation mark; denied, it would stand for every value
+			break
+		}
 		last = r.refine(s, start, end, who, st, want)
 		if effect == Sets {
 			effect = Adds // the items of one list are no rivals
@@ -181,7 +184,7 @@ func (s sentence) amountEnd(i int) int {
 	if s.at(end) == "$" {
 		end++
 	}
-	if !money && !s.is(end, number) {
+	if !s.is(end, number) {
 		return i
 	}
 	if end++; s.is(end, period) || !s.is(end, function|punctuation) && !s.startsTime(end) {
