@@ -18,7 +18,7 @@ type View struct {
 	tx     *store.Tx
 	hasher hasher
 	*selection
-	slabbed bool // this view has spent the time to load a slab
+	slabbed bool // this view has had its one try at loading a slab
 	err     error
 }
 
