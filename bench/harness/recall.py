@@ -1,9 +1,11 @@
 """Recall of Cortex and the peers on the same files."""
 
 import json
+import os
 import re
 import sqlite3
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +16,7 @@ from statistics import mean
 from harness import corpus, data
 from harness.data import History, Question
 from harness.report import Section, table
-from harness.servers import PEERS, Cortex, Server, with_speaker
+from harness.servers import PEERS, Cortex, MemoryService, MemPalace, Server, with_speaker
 from harness.workspace import Workspace, cached
 
 LIMIT = 100
@@ -38,23 +40,37 @@ LONGMEMEVAL = DataSet(
 MADIAL = DataSet("MADial-Bench Chinese", "share in the top 5", data.madial, lambda q, found, _: data.turn_fraction(q, found, 5))
 
 
+def _ask(server: Server, ids: list[str], history: History) -> Rankings:
+    places: dict[str, int] = {}
+    for place, name in enumerate(ids):
+        places.setdefault(name, place)
+    return {
+        mode: [list(dict.fromkeys(places[name] for name in server.search(q.text, LIMIT, mode, q.now))) for q in history.questions]
+        for mode in server.modes
+    }
+
+
 def _over_mcp(start: Callable[[Path], Server], store: Path, history: History) -> Rankings:
     server = start(store)
     with server.client:
-        places: dict[str, int] = {}
-        for place, name in enumerate(server.load(history.turns)):
-            places.setdefault(name, place)
-        return {
-            mode: [
-                list(dict.fromkeys(places[name] for name in server.search(q.text, LIMIT, mode, q.now)))
-                for q in history.questions
-            ]
-            for mode in server.modes
-        }
+        return _ask(server, server.load(history.turns), history)
+
+
+def _write_turns(store: Path, history: History) -> None:
+    corpus.write_lines(store / "turns.jsonl", ({"text": with_speaker(turn)} for turn in history.turns))
+
+
+def _python_server(work: Workspace, peer: type[MemPalace | MemoryService], store: Path, history: History) -> Rankings:
+    """Their tools take one memory a call, which would need hours, so a script fills the store."""
+    _write_turns(store, history)
+    ids = work.peer(peer.name, peer.name.replace("-", "_") + "_load.py", store)
+    server = peer(work, store)
+    with server.client:
+        return _ask(server, ids, history)
 
 
 def _original(work: Workspace, store: Path, history: History) -> Rankings:
-    corpus.write_lines(store / "turns.jsonl", ({"text": with_speaker(turn)} for turn in history.turns))
+    _write_turns(store, history)
     corpus.write_lines(store / "questions.jsonl", ({"text": q.text} for q in history.questions))
     work.embed(store / "turns")
     work.embed(store / "questions")
@@ -86,10 +102,15 @@ def _scores(work: Workspace, folder: Path, ranker: Ranker, data_set: DataSet, hi
         with work.scratch() as store:
             (into / "rankings.json").write_text(json.dumps(ranker(store, history)))
 
+    def rank(number: int) -> Path:
+        return cached(folder / f"{data_set.load.__name__}-{number}", partial(fill, histories[number]))
+
+    kept = [rank(0)]  # alone, since it may have to install the peer
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        kept += pool.map(rank, range(1, len(histories)))
     scores: dict[str, list[float]] = {}
-    for number, history in enumerate(histories):
-        kept = cached(folder / f"{data_set.load.__name__}-{number}", partial(fill, history))
-        for mode, rankings in json.loads((kept / "rankings.json").read_text()).items():
+    for history, ranked in zip(histories, kept, strict=True):
+        for mode, rankings in json.loads((ranked / "rankings.json").read_text()).items():
             for question, found in zip(history.questions, rankings, strict=True):
                 scores.setdefault(mode, []).append(data_set.score(question, found, history))
     return {mode: 100 * mean(values) for mode, values in scores.items()}
@@ -105,7 +126,7 @@ def run(work: Workspace, long_histories: int | None) -> Section:
         systems.append((name, work.of_this_build / name, partial(_over_mcp, partial(Cortex, work, settings=settings))))
     work.pull_model("multilingual")
     kept = work.folder / "recall"
-    systems += [(peer.name, kept / peer.name, partial(_over_mcp, partial(peer, work))) for peer in PEERS]
+    systems += [(peer.name, kept / peer.name, partial(_python_server, work, peer)) for peer in PEERS]
     systems.append(("cortex-ai-memory", kept / "original", partial(_original, work)))
     systems.append(("SQLite FTS5", kept / "fts5", _fts5))
 
@@ -124,7 +145,8 @@ def run(work: Workspace, long_histories: int | None) -> Section:
     return Section(
         "Recall",
         table(header, [[name, *cells] for name, cells in rows.items()]),
-        "Percentages. The servers are loaded and asked over MCP; a peer's default way to search is its first row. "
+        "Percentages. The servers are asked over MCP; a peer's default way to search is its first row. "
+        "The Python servers' stores are filled in one write by their own libraries and models. "
         "Systems with no field for the speaker get it before the text. cortex-ai-memory's Python package has no "
         "embedder, so it is given all-MiniLM-L6-v2 vectors. FTS5 uses Porter stems with no stop words, or trigrams for Chinese.",
     )
