@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"cortex/internal/embed/tokenizer"
+	"cortex/internal/kernel"
 	"cortex/internal/safefile"
 )
 
@@ -28,7 +29,7 @@ import (
 // The word table is most of the file and a text needs a few of its rows, so it
 // is checked only when the file's time is not sealTime, which any write changes.
 const (
-	cacheFile = "cortex-int8-v3.bin" // the number changes with the layout
+	cacheFile = "cortex-v4-%s.bin" // for each set of kernels; the number changes with the layout
 	cacheLine = 64
 	sealTime  = 1e9 // in Unix seconds
 )
@@ -46,7 +47,7 @@ type header struct {
 // openWeights maps the cache of the model in folder, and builds it if there is
 // none that is sound. It goes beside the model, or, if that folder is read-only,
 // in the user's cache folder. Failing both, the model runs from the heap.
-func openWeights(folder string) (*weights, error) {
+func openWeights(folder string, kernels *kernel.Set) (*weights, error) {
 	stamp, err := stampFiles(folder)
 	if err != nil {
 		return nil, err
@@ -55,21 +56,21 @@ func openWeights(folder string) (*weights, error) {
 	if err != nil {
 		return nil, err
 	}
-	key := sha256.Sum256([]byte(absolute))
-	paths := []string{filepath.Join(folder, cacheFile), filepath.Join(cacheRoot(), "quantized", fmt.Sprintf("%x", key[:8]), cacheFile)}
+	name, key := fmt.Sprintf(cacheFile, kernels.Name), sha256.Sum256([]byte(absolute))
+	paths := []string{filepath.Join(folder, name), filepath.Join(cacheRoot(), "quantized", fmt.Sprintf("%x", key[:8]), name)}
 	for _, path := range paths {
-		if w, err := readCache(path, stamp); err == nil {
+		if w, err := readCache(path, stamp, kernels); err == nil {
 			return w, nil
 		}
 	}
-	w, err := quantize(folder)
+	w, err := quantize(folder, kernels)
 	if err != nil {
 		return nil, err
 	}
 	w.Stamp = stamp
 	for _, path := range paths {
 		if writeCache(path, w) == nil {
-			if mapped, err := readCache(path, stamp); err == nil {
+			if mapped, err := readCache(path, stamp, kernels); err == nil {
 				return mapped, nil
 			}
 		}
@@ -132,7 +133,7 @@ func writeCache(path string, w *weights) error {
 	return err
 }
 
-func readCache(path, stamp string) (*weights, error) {
+func readCache(path, stamp string, kernels *kernel.Set) (*weights, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -146,7 +147,7 @@ func readCache(path, stamp string) (*weights, error) {
 	if err != nil {
 		return nil, err
 	}
-	w, err := parseCache(data, stamp, info.ModTime().Unix() == sealTime)
+	w, err := parseCache(data, stamp, kernels, info.ModTime().Unix() == sealTime)
 	if err != nil {
 		return nil, errors.Join(err, unmap())
 	}
@@ -154,7 +155,7 @@ func readCache(path, stamp string) (*weights, error) {
 	return w, nil
 }
 
-func parseCache(data []byte, stamp string, sealed bool) (*weights, error) {
+func parseCache(data []byte, stamp string, kernels *kernel.Set, sealed bool) (*weights, error) {
 	var h header
 	line, _, _ := bytes.Cut(data[min(8, len(data)):], []byte{'\n'})
 	if json.Unmarshal(line, &h) != nil || h.Stamp != stamp || len(h.Lengths) == 0 {
@@ -173,7 +174,7 @@ func parseCache(data []byte, stamp string, sealed bool) (*weights, error) {
 		!sealed && crc32.ChecksumIEEE(data[words:]) != binary.NativeEndian.Uint32(data[4:]) {
 		return nil, errStale
 	}
-	w := newWeights(h)
+	w := newWeights(h, kernels)
 	for i, a := range w.arrays() {
 		a.set(data[starts[i]:][:h.Lengths[i]])
 	}

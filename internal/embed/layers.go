@@ -24,7 +24,7 @@ func readDense(t *tensors, m kernel.Matrix, names ...string) (d dense) {
 	return d
 }
 
-func (d dense) pack() kernel.Matrix { return kernel.Pack(d.weights, d.bias) }
+func (w *weights) pack(d dense) kernel.Matrix { return w.kernels.Pack(d.weights, d.bias) }
 
 // readLayers quantises the layers in order. Sample inputs pass through each as
 // it is made, to show how large the next one's activations are.
@@ -32,7 +32,7 @@ func (w *weights) readLayers(t *tensors) {
 	c := w.Config
 	var p pass
 	tokens := p.reset(w.samples(), c.Hidden)
-	run := newWorker(w, kernel.Available()[0])
+	run := newWorker(w)
 	run.lookUp(&p, 0, tokens)
 
 	previous := &w.norm
@@ -51,12 +51,12 @@ func (w *weights) readLayers(t *tensors) {
 		queryFactor := []float32{float32(math.Log2E / math.Sqrt(float64(c.Hidden/c.Heads)))}
 		multiply(qkv.weights[:c.Hidden*c.Hidden], queryFactor)
 		multiply(qkv.bias[:c.Hidden], queryFactor)
-		l.qkv, l.mix = qkv.pack(), mix.pack()
+		l.qkv, l.mix = w.pack(qkv), w.pack(mix)
 		run.linear(p.qkv[0], p.hidden, l.qkv)
 		run.attend(l, &p, p.qkv[0], 0, tokens)
 
 		l.downNorm.restore = smooth(&l.mixNorm, p.hidden, up)
-		l.up, l.down = up.pack(), down.pack()
+		l.up, l.down = w.pack(up), w.pack(down)
 		run.feedForward(l, p.hidden)
 		previous = &l.downNorm
 	}

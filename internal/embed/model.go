@@ -30,7 +30,7 @@ const queryBytesPerToken = 128
 type Model struct {
 	spec    Spec
 	id      string
-	kernels *kernel.Set
+	kernels string
 	workers sync.Pool // of *worker
 	passes  sync.Pool // of *pass
 
@@ -41,7 +41,11 @@ type Model struct {
 // Load opens the model in folder. The first call quantises it, which takes a
 // moment; later ones map the result into memory.
 func Load(spec Spec, folder string) (*Model, error) {
-	w, err := openWeights(folder)
+	return load(spec, folder, kernel.Available()[0])
+}
+
+func load(spec Spec, folder string, kernels *kernel.Set) (*Model, error) {
+	w, err := openWeights(folder, kernels)
 	if err != nil {
 		return nil, err
 	}
@@ -50,8 +54,8 @@ func Load(spec Spec, folder string) (*Model, error) {
 			folder, w.Config.Hidden, w.Config.Positions, spec.Name), w.release())
 	}
 	id := sha256.Sum256(fmt.Appendf(nil, "%s %d", w.Digest, []int{minChunkTokens, fullChunk, usualChunks, spec.ChunkTokens}))
-	m := &Model{spec: spec, id: fmt.Sprintf("%s@%x", spec.Name, id[:6]), kernels: kernel.Available()[0], weights: w}
-	m.workers.New = func() any { return newWorker(w, m.kernels) }
+	m := &Model{spec: spec, id: fmt.Sprintf("%s@%x", spec.Name, id[:6]), kernels: kernels.Name, weights: w}
+	m.workers.New = func() any { return newWorker(w) }
 	m.passes.New = func() any { return new(pass) }
 	return m, nil
 }
@@ -67,7 +71,7 @@ func (m *Model) Dim() int { return m.spec.Dim }
 func (m *Model) Spec() Spec { return m.spec }
 
 // Kernels names the instruction set in use.
-func (m *Model) Kernels() string { return m.kernels.Name }
+func (m *Model) Kernels() string { return m.kernels }
 
 // Close waits for calls in progress and releases the weights.
 func (m *Model) Close() error {

@@ -14,6 +14,7 @@ import (
 	"cortex/internal/cortextest"
 	"cortex/internal/embed"
 	"cortex/internal/embed/tokenizer"
+	"cortex/internal/kernel"
 )
 
 func must[T any](v T, err error) T {
@@ -55,7 +56,14 @@ func cosine[T int8 | float32](unit []float32, other []T) float64 {
 
 func TestAgreesWithTheReference(t *testing.T) {
 	folder := cortextest.ModelDir(t)
-	model, tokens := load(t, folder), must(tokenizer.Compile(must(os.ReadFile(filepath.Join(folder, "tokenizer.json")))))
+	var models []*embed.Model
+	for i, kernels := range kernel.Available() {
+		if i == 0 || !testing.Short() && kernels.Name != "portable" {
+			models = append(models, must(embed.LoadOn(must(embed.Lookup("")), folder, kernels)))
+			defer models[i].Close()
+		}
+	}
+	tokens := must(tokenizer.Compile(must(os.ReadFile(filepath.Join(folder, "tokenizer.json")))))
 	all := references()
 	if testing.Short() {
 		all = all[:10]
@@ -68,8 +76,10 @@ func TestAgreesWithTheReference(t *testing.T) {
 		for i, b := range r.Vector {
 			want[i] = int8(b)
 		}
-		if c := cosine(model.Query(r.Text), want); !(c >= 0.99) {
-			t.Errorf("%.40q has the cosine %.4f on %s", r.Text, c, model.Kernels())
+		for _, model := range models {
+			if c := cosine(model.Query(r.Text), want); !(c >= 0.99) {
+				t.Errorf("%.40q has the cosine %.4f on %s", r.Text, c, model.Kernels())
+			}
 		}
 	}
 }

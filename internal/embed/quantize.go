@@ -14,7 +14,7 @@ import (
 )
 
 // quantize reads a model as it was published and makes it ready to run.
-func quantize(folder string) (*weights, error) {
+func quantize(folder string, kernels *kernel.Set) (*weights, error) {
 	unusable := func(name string, err error) error {
 		return fmt.Errorf("the model's file %s is unusable (%w): delete it and run `cortex model pull`", filepath.Join(folder, name), err)
 	}
@@ -45,7 +45,7 @@ func quantize(folder string) (*weights, error) {
 		return nil, unusable(tokenizerFile, err)
 	}
 
-	w := newWeights(header{Config: c, Tokenizer: t.Options})
+	w := newWeights(header{Config: c, Tokenizer: t.Options}, kernels)
 	w.tokenizer = *t
 	if err := w.readFile(filepath.Join(folder, weightsFile), digest); err != nil {
 		return nil, unusable(weightsFile, err)

@@ -11,6 +11,7 @@ import (
 // or into the heap where none could be written.
 type weights struct {
 	header
+	kernels    *kernel.Set // that the layers are packed for
 	tokenizer  tokenizer.Tokenizer
 	words      []byte // int8, a row for each token
 	wordScales []float32
@@ -50,8 +51,8 @@ type config struct {
 }
 
 // newWeights returns weights of the header's shape, with every array empty.
-func newWeights(h header) *weights {
-	w := &weights{header: h, layers: make([]layer, h.Config.Layers), release: func() error { return nil }}
+func newWeights(h header, kernels *kernel.Set) *weights {
+	w := &weights{header: h, kernels: kernels, layers: make([]layer, h.Config.Layers), release: func() error { return nil }}
 	w.tokenizer.Options = h.Tokenizer
 	narrow, wide := h.Config.Hidden, h.Config.Intermediate
 	for i := range w.layers {

@@ -6,15 +6,14 @@ import "cortex/internal/kernel"
 // scratch memory of one goroutine.
 type worker struct {
 	*weights
-	kernels      *kernel.Set
 	rows         kernel.Rows
 	attention    kernel.Attention
 	narrow, wide []float32
 }
 
-func newWorker(w *weights, kernels *kernel.Set) *worker {
+func newWorker(w *weights) *worker {
 	c := w.Config
-	return &worker{weights: w, kernels: kernels, attention: kernel.Attention{Heads: c.Heads, HeadSize: c.Hidden / c.Heads}}
+	return &worker{weights: w, attention: kernel.Attention{Heads: c.Heads, HeadSize: c.Hidden / c.Heads}}
 }
 
 // lookUp sets rows of the hidden state to their tokens' embeddings.

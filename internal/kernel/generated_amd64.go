@@ -9,7 +9,7 @@ func product1AVX512(dst []float32, stride int, a []float32, aRow int, aStep int,
 func product2AVX512(dst []float32, stride int, a []float32, aRow int, aStep int, b []float32, bStride int, rows int, depth int)
 
 //go:noescape
-func quantizeAVX512(dst []byte, x []float32, rotated []float32, zero float32) (scale float32)
+func quantizeAVX512(dst []byte, x []float32, rotated []float32, limit float32, zero float32) (scale float32)
 
 //go:noescape
 func transposeAVX512(dst []float32, src []float32, stride int)
@@ -24,30 +24,77 @@ func layerNormAVX512(x []float32, factors []float32, delta []float32, gain []flo
 func geluAVX512(x []float32)
 
 //go:noescape
-func multiply1AVX512VNNI(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply1AVX512VNNI(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply2AVX512VNNI(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply2AVX512VNNI(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply3AVX512VNNI(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply3AVX512VNNI(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply4AVX512VNNI(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply4AVX512VNNI(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply5AVX512VNNI(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply5AVX512VNNI(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply6AVX512VNNI(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply6AVX512VNNI(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 func newAVX512VNNI() *Set {
 	return &Set{
 		Name:        "avx512-vnni",
 		lanes:       16,
 		tileColumns: 64,
+		limit:       127,
 		zero:        128,
+		rowStart:    nil,
 		multiply:    []multiplyFunc{multiply1AVX512VNNI, multiply2AVX512VNNI, multiply3AVX512VNNI, multiply4AVX512VNNI, multiply5AVX512VNNI, multiply6AVX512VNNI},
+		product:     [2]productFunc{product1AVX512, product2AVX512},
+		quantize:    quantizeAVX512,
+		transpose:   transposeAVX512,
+		softmax:     softmaxAVX512,
+		layerNorm:   layerNormAVX512,
+		gelu:        geluAVX512,
+	}
+}
+
+//go:noescape
+func multiply1AVX512Winograd(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
+
+//go:noescape
+func multiply2AVX512Winograd(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
+
+//go:noescape
+func multiply3AVX512Winograd(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
+
+//go:noescape
+func multiply4AVX512Winograd(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
+
+//go:noescape
+func multiply5AVX512Winograd(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
+
+//go:noescape
+func multiply6AVX512Winograd(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
+
+//go:noescape
+func multiply7AVX512Winograd(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
+
+//go:noescape
+func multiply8AVX512Winograd(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
+
+//go:noescape
+func rowStartAVX512Winograd(x []byte) (start int)
+
+func newAVX512Winograd() *Set {
+	return &Set{
+		Name:        "avx512-winograd",
+		lanes:       16,
+		tileColumns: 32,
+		limit:       63,
+		zero:        64,
+		rowStart:    rowStartAVX512Winograd,
+		multiply:    []multiplyFunc{multiply1AVX512Winograd, multiply2AVX512Winograd, multiply3AVX512Winograd, multiply4AVX512Winograd, multiply5AVX512Winograd, multiply6AVX512Winograd, multiply7AVX512Winograd, multiply8AVX512Winograd},
 		product:     [2]productFunc{product1AVX512, product2AVX512},
 		quantize:    quantizeAVX512,
 		transpose:   transposeAVX512,
@@ -64,7 +111,7 @@ func product1AVX2(dst []float32, stride int, a []float32, aRow int, aStep int, b
 func product2AVX2(dst []float32, stride int, a []float32, aRow int, aStep int, b []float32, bStride int, rows int, depth int)
 
 //go:noescape
-func quantizeAVX2(dst []byte, x []float32, rotated []float32, zero float32) (scale float32)
+func quantizeAVX2(dst []byte, x []float32, rotated []float32, limit float32, zero float32) (scale float32)
 
 //go:noescape
 func transposeAVX2(dst []float32, src []float32, stride int)
@@ -79,29 +126,31 @@ func layerNormAVX2(x []float32, factors []float32, delta []float32, gain []float
 func geluAVX2(x []float32)
 
 //go:noescape
-func multiply1AVXVNNI(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply1AVXVNNI(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply2AVXVNNI(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply2AVXVNNI(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply3AVXVNNI(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply3AVXVNNI(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply4AVXVNNI(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply4AVXVNNI(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply5AVXVNNI(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply5AVXVNNI(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply6AVXVNNI(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply6AVXVNNI(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 func newAVXVNNI() *Set {
 	return &Set{
 		Name:        "avx-vnni",
 		lanes:       8,
 		tileColumns: 16,
+		limit:       127,
 		zero:        128,
+		rowStart:    nil,
 		multiply:    []multiplyFunc{multiply1AVXVNNI, multiply2AVXVNNI, multiply3AVXVNNI, multiply4AVXVNNI, multiply5AVXVNNI, multiply6AVXVNNI},
 		product:     [2]productFunc{product1AVX2, product2AVX2},
 		quantize:    quantizeAVX2,
@@ -113,20 +162,22 @@ func newAVXVNNI() *Set {
 }
 
 //go:noescape
-func multiply1AVX2(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply1AVX2(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply2AVX2(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply2AVX2(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply3AVX2(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply3AVX2(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 func newAVX2() *Set {
 	return &Set{
 		Name:        "avx2",
 		lanes:       8,
 		tileColumns: 16,
-		zero:        128,
+		limit:       63,
+		zero:        64,
+		rowStart:    nil,
 		multiply:    []multiplyFunc{multiply1AVX2, multiply2AVX2, multiply3AVX2},
 		product:     [2]productFunc{product1AVX2, product2AVX2},
 		quantize:    quantizeAVX2,

@@ -9,7 +9,7 @@ func product1NEON(dst []float32, stride int, a []float32, aRow int, aStep int, b
 func product2NEON(dst []float32, stride int, a []float32, aRow int, aStep int, b []float32, bStride int, rows int, depth int)
 
 //go:noescape
-func quantizeNEON(dst []byte, x []float32, rotated []float32, zero float32) (scale float32)
+func quantizeNEON(dst []byte, x []float32, rotated []float32, limit float32, zero float32) (scale float32)
 
 //go:noescape
 func transposeNEON(dst []float32, src []float32, stride int)
@@ -24,29 +24,31 @@ func layerNormNEON(x []float32, factors []float32, delta []float32, gain []float
 func geluNEON(x []float32)
 
 //go:noescape
-func multiply1NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply1NEONDot(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply2NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply2NEONDot(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply3NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply3NEONDot(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply4NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply4NEONDot(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply5NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply5NEONDot(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply6NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply6NEONDot(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 func newNEONDot() *Set {
 	return &Set{
 		Name:        "neon-dot",
 		lanes:       4,
 		tileColumns: 16,
+		limit:       127,
 		zero:        0,
+		rowStart:    nil,
 		multiply:    []multiplyFunc{multiply1NEONDot, multiply2NEONDot, multiply3NEONDot, multiply4NEONDot, multiply5NEONDot, multiply6NEONDot},
 		product:     [2]productFunc{product1NEON, product2NEON},
 		quantize:    quantizeNEON,
@@ -58,29 +60,31 @@ func newNEONDot() *Set {
 }
 
 //go:noescape
-func multiply1NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply1NEON(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply2NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply2NEON(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply3NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply3NEON(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply4NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply4NEON(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply5NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply5NEON(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 //go:noescape
-func multiply6NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+func multiply6NEON(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 func newNEON() *Set {
 	return &Set{
 		Name:        "neon",
 		lanes:       4,
 		tileColumns: 16,
+		limit:       127,
 		zero:        0,
+		rowStart:    nil,
 		multiply:    []multiplyFunc{multiply1NEON, multiply2NEON, multiply3NEON, multiply4NEON, multiply5NEON, multiply6NEON},
 		product:     [2]productFunc{product1NEON, product2NEON},
 		quantize:    quantizeNEON,

@@ -215,7 +215,7 @@ loop2:
 	BGT loop1
 	RET
 
-// func quantizeNEON(dst []byte, x []float32, rotated []float32, zero float32) (scale float32)
+// func quantizeNEON(dst []byte, x []float32, rotated []float32, limit float32, zero float32) (scale float32)
 TEXT ·quantizeNEON(SB), NOSPLIT, $0-84
 	WORD $0x6e2a1d4a // eor v10.16b, v10.16b, v10.16b
 	WORD $0x6e2b1d6b // eor v11.16b, v11.16b, v11.16b
@@ -464,15 +464,13 @@ loop1:
 	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
 	MOVD $0x1e3ce508, R16
 	VDUP R16, V3.S4
-	WORD $0x4e2af46a // fmax v10.4s, v3.4s, v10.4s
-	MOVD $0x42fe0000, R16
+	WORD $0x4e23f54a // fmax v10.4s, v10.4s, v3.4s
+	MOVWU limit+72(FP), R16
 	VDUP R16, V3.S4
 	WORD $0x6e2afc6b // fdiv v11.4s, v3.4s, v10.4s
-	MOVD $0x3c010204, R16
-	VDUP R16, V3.S4
-	WORD $0x6e2adc6a // fmul v10.4s, v3.4s, v10.4s
+	WORD $0x6e23fd4a // fdiv v10.4s, v10.4s, v3.4s
 	FMOVS F10, scale+80(FP)
-	MOVWU zero+72(FP), R16
+	MOVWU zero+76(FP), R16
 	VDUP R16, V12.S4
 	MOVD dst_base+0(FP), R3
 	MOVD x_len+32(FP), R4
@@ -874,7 +872,7 @@ loop1:
 	BGT loop1
 	RET
 
-// func multiply1NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+// func multiply1NEONDot(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 TEXT ·multiply1NEONDot(SB), NOSPLIT, $0-120
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
@@ -917,7 +915,7 @@ loop1:
 	SUBS $8, R0
 	BGT loop1
 	MOVD dst_base+0(FP), R2
-	MOVD scales_base+64(FP), R1
+	MOVD headers_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
 	VLD1R (R1), [V7.S4]
@@ -948,7 +946,7 @@ loop1:
 	ADD R0, R2, R2
 	RET
 
-// func multiply2NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+// func multiply2NEONDot(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 TEXT ·multiply2NEONDot(SB), NOSPLIT, $0-120
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
@@ -1008,7 +1006,7 @@ loop1:
 	SUBS $8, R0
 	BGT loop1
 	MOVD dst_base+0(FP), R2
-	MOVD scales_base+64(FP), R1
+	MOVD headers_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
 	VLD1R (R1), [V11.S4]
@@ -1037,7 +1035,7 @@ loop1:
 	WORD $0x4e2bccaa // fmla v10.4s, v5.4s, v11.4s
 	FMOVQ F10, 48(R2)
 	ADD R0, R2, R2
-	ADD $4, R1, R16
+	ADD $8, R1, R16
 	VLD1R (R16), [V11.S4]
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 0(R4), F10
@@ -1066,7 +1064,7 @@ loop1:
 	ADD R0, R2, R2
 	RET
 
-// func multiply3NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+// func multiply3NEONDot(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 TEXT ·multiply3NEONDot(SB), NOSPLIT, $0-120
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
@@ -1143,7 +1141,7 @@ loop1:
 	SUBS $8, R0
 	BGT loop1
 	MOVD dst_base+0(FP), R2
-	MOVD scales_base+64(FP), R1
+	MOVD headers_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
 	VLD1R (R1), [V15.S4]
@@ -1172,7 +1170,7 @@ loop1:
 	WORD $0x4e2fccae // fmla v14.4s, v5.4s, v15.4s
 	FMOVQ F14, 48(R2)
 	ADD R0, R2, R2
-	ADD $4, R1, R16
+	ADD $8, R1, R16
 	VLD1R (R16), [V15.S4]
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 0(R5), F14
@@ -1199,7 +1197,7 @@ loop1:
 	WORD $0x4e2fcd2e // fmla v14.4s, v9.4s, v15.4s
 	FMOVQ F14, 48(R2)
 	ADD R0, R2, R2
-	ADD $8, R1, R16
+	ADD $16, R1, R16
 	VLD1R (R16), [V15.S4]
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	FMOVQ 0(R5), F14
@@ -1228,7 +1226,7 @@ loop1:
 	ADD R0, R2, R2
 	RET
 
-// func multiply4NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+// func multiply4NEONDot(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 TEXT ·multiply4NEONDot(SB), NOSPLIT, $0-120
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
@@ -1322,7 +1320,7 @@ loop1:
 	SUBS $8, R0
 	BGT loop1
 	MOVD dst_base+0(FP), R2
-	MOVD scales_base+64(FP), R1
+	MOVD headers_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
 	VLD1R (R1), [V19.S4]
@@ -1351,7 +1349,7 @@ loop1:
 	WORD $0x4e33ccb2 // fmla v18.4s, v5.4s, v19.4s
 	FMOVQ F18, 48(R2)
 	ADD R0, R2, R2
-	ADD $4, R1, R16
+	ADD $8, R1, R16
 	VLD1R (R16), [V19.S4]
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 0(R6), F18
@@ -1378,7 +1376,7 @@ loop1:
 	WORD $0x4e33cd32 // fmla v18.4s, v9.4s, v19.4s
 	FMOVQ F18, 48(R2)
 	ADD R0, R2, R2
-	ADD $8, R1, R16
+	ADD $16, R1, R16
 	VLD1R (R16), [V19.S4]
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	FMOVQ 0(R6), F18
@@ -1405,7 +1403,7 @@ loop1:
 	WORD $0x4e33cdb2 // fmla v18.4s, v13.4s, v19.4s
 	FMOVQ F18, 48(R2)
 	ADD R0, R2, R2
-	ADD $12, R1, R16
+	ADD $24, R1, R16
 	VLD1R (R16), [V19.S4]
 	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
 	FMOVQ 0(R6), F18
@@ -1434,7 +1432,7 @@ loop1:
 	ADD R0, R2, R2
 	RET
 
-// func multiply5NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+// func multiply5NEONDot(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 TEXT ·multiply5NEONDot(SB), NOSPLIT, $0-120
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
@@ -1545,7 +1543,7 @@ loop1:
 	SUBS $8, R0
 	BGT loop1
 	MOVD dst_base+0(FP), R2
-	MOVD scales_base+64(FP), R1
+	MOVD headers_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
 	VLD1R (R1), [V23.S4]
@@ -1574,7 +1572,7 @@ loop1:
 	WORD $0x4e37ccb6 // fmla v22.4s, v5.4s, v23.4s
 	FMOVQ F22, 48(R2)
 	ADD R0, R2, R2
-	ADD $4, R1, R16
+	ADD $8, R1, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 0(R7), F22
@@ -1601,7 +1599,7 @@ loop1:
 	WORD $0x4e37cd36 // fmla v22.4s, v9.4s, v23.4s
 	FMOVQ F22, 48(R2)
 	ADD R0, R2, R2
-	ADD $8, R1, R16
+	ADD $16, R1, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	FMOVQ 0(R7), F22
@@ -1628,7 +1626,7 @@ loop1:
 	WORD $0x4e37cdb6 // fmla v22.4s, v13.4s, v23.4s
 	FMOVQ F22, 48(R2)
 	ADD R0, R2, R2
-	ADD $12, R1, R16
+	ADD $24, R1, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
 	FMOVQ 0(R7), F22
@@ -1655,7 +1653,7 @@ loop1:
 	WORD $0x4e37ce36 // fmla v22.4s, v17.4s, v23.4s
 	FMOVQ F22, 48(R2)
 	ADD R0, R2, R2
-	ADD $16, R1, R16
+	ADD $32, R1, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	FMOVQ 0(R7), F22
@@ -1684,7 +1682,7 @@ loop1:
 	ADD R0, R2, R2
 	RET
 
-// func multiply6NEONDot(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+// func multiply6NEONDot(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 TEXT ·multiply6NEONDot(SB), NOSPLIT, $0-120
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
@@ -1812,7 +1810,7 @@ loop1:
 	SUBS $8, R0
 	BGT loop1
 	MOVD dst_base+0(FP), R2
-	MOVD scales_base+64(FP), R1
+	MOVD headers_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
 	VLD1R (R1), [V27.S4]
@@ -1841,7 +1839,7 @@ loop1:
 	WORD $0x4e3bccba // fmla v26.4s, v5.4s, v27.4s
 	FMOVQ F26, 48(R2)
 	ADD R0, R2, R2
-	ADD $4, R1, R16
+	ADD $8, R1, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	FMOVQ 0(R8), F26
@@ -1868,7 +1866,7 @@ loop1:
 	WORD $0x4e3bcd3a // fmla v26.4s, v9.4s, v27.4s
 	FMOVQ F26, 48(R2)
 	ADD R0, R2, R2
-	ADD $8, R1, R16
+	ADD $16, R1, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	FMOVQ 0(R8), F26
@@ -1895,7 +1893,7 @@ loop1:
 	WORD $0x4e3bcdba // fmla v26.4s, v13.4s, v27.4s
 	FMOVQ F26, 48(R2)
 	ADD R0, R2, R2
-	ADD $12, R1, R16
+	ADD $24, R1, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
 	FMOVQ 0(R8), F26
@@ -1922,7 +1920,7 @@ loop1:
 	WORD $0x4e3bce3a // fmla v26.4s, v17.4s, v27.4s
 	FMOVQ F26, 48(R2)
 	ADD R0, R2, R2
-	ADD $16, R1, R16
+	ADD $32, R1, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	FMOVQ 0(R8), F26
@@ -1949,7 +1947,7 @@ loop1:
 	WORD $0x4e3bceba // fmla v26.4s, v21.4s, v27.4s
 	FMOVQ F26, 48(R2)
 	ADD R0, R2, R2
-	ADD $20, R1, R16
+	ADD $40, R1, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
 	FMOVQ 0(R8), F26
@@ -1978,7 +1976,7 @@ loop1:
 	ADD R0, R2, R2
 	RET
 
-// func multiply1NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+// func multiply1NEON(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 TEXT ·multiply1NEON(SB), NOSPLIT, $0-120
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
@@ -2045,7 +2043,7 @@ loop1:
 	SUBS $8, R0
 	BGT loop1
 	MOVD dst_base+0(FP), R2
-	MOVD scales_base+64(FP), R1
+	MOVD headers_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
 	VLD1R (R1), [V8.S4]
@@ -2076,7 +2074,7 @@ loop1:
 	ADD R0, R2, R2
 	RET
 
-// func multiply2NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+// func multiply2NEON(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 TEXT ·multiply2NEON(SB), NOSPLIT, $0-120
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
@@ -2184,7 +2182,7 @@ loop1:
 	SUBS $8, R0
 	BGT loop1
 	MOVD dst_base+0(FP), R2
-	MOVD scales_base+64(FP), R1
+	MOVD headers_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
 	VLD1R (R1), [V12.S4]
@@ -2213,7 +2211,7 @@ loop1:
 	WORD $0x4e2ccccb // fmla v11.4s, v6.4s, v12.4s
 	FMOVQ F11, 48(R2)
 	ADD R0, R2, R2
-	ADD $4, R1, R16
+	ADD $8, R1, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 0(R4), F11
@@ -2242,7 +2240,7 @@ loop1:
 	ADD R0, R2, R2
 	RET
 
-// func multiply3NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+// func multiply3NEON(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 TEXT ·multiply3NEON(SB), NOSPLIT, $0-120
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
@@ -2391,7 +2389,7 @@ loop1:
 	SUBS $8, R0
 	BGT loop1
 	MOVD dst_base+0(FP), R2
-	MOVD scales_base+64(FP), R1
+	MOVD headers_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
 	VLD1R (R1), [V16.S4]
@@ -2420,7 +2418,7 @@ loop1:
 	WORD $0x4e30cccf // fmla v15.4s, v6.4s, v16.4s
 	FMOVQ F15, 48(R2)
 	ADD R0, R2, R2
-	ADD $4, R1, R16
+	ADD $8, R1, R16
 	VLD1R (R16), [V16.S4]
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 0(R5), F15
@@ -2447,7 +2445,7 @@ loop1:
 	WORD $0x4e30cd4f // fmla v15.4s, v10.4s, v16.4s
 	FMOVQ F15, 48(R2)
 	ADD R0, R2, R2
-	ADD $8, R1, R16
+	ADD $16, R1, R16
 	VLD1R (R16), [V16.S4]
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	FMOVQ 0(R5), F15
@@ -2476,7 +2474,7 @@ loop1:
 	ADD R0, R2, R2
 	RET
 
-// func multiply4NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+// func multiply4NEON(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 TEXT ·multiply4NEON(SB), NOSPLIT, $0-120
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
@@ -2666,7 +2664,7 @@ loop1:
 	SUBS $8, R0
 	BGT loop1
 	MOVD dst_base+0(FP), R2
-	MOVD scales_base+64(FP), R1
+	MOVD headers_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
 	VLD1R (R1), [V20.S4]
@@ -2695,7 +2693,7 @@ loop1:
 	WORD $0x4e34ccd3 // fmla v19.4s, v6.4s, v20.4s
 	FMOVQ F19, 48(R2)
 	ADD R0, R2, R2
-	ADD $4, R1, R16
+	ADD $8, R1, R16
 	VLD1R (R16), [V20.S4]
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 0(R6), F19
@@ -2722,7 +2720,7 @@ loop1:
 	WORD $0x4e34cd53 // fmla v19.4s, v10.4s, v20.4s
 	FMOVQ F19, 48(R2)
 	ADD R0, R2, R2
-	ADD $8, R1, R16
+	ADD $16, R1, R16
 	VLD1R (R16), [V20.S4]
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	FMOVQ 0(R6), F19
@@ -2749,7 +2747,7 @@ loop1:
 	WORD $0x4e34cdd3 // fmla v19.4s, v14.4s, v20.4s
 	FMOVQ F19, 48(R2)
 	ADD R0, R2, R2
-	ADD $12, R1, R16
+	ADD $24, R1, R16
 	VLD1R (R16), [V20.S4]
 	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
 	FMOVQ 0(R6), F19
@@ -2778,7 +2776,7 @@ loop1:
 	ADD R0, R2, R2
 	RET
 
-// func multiply5NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+// func multiply5NEON(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 TEXT ·multiply5NEON(SB), NOSPLIT, $0-120
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
@@ -3009,7 +3007,7 @@ loop1:
 	SUBS $8, R0
 	BGT loop1
 	MOVD dst_base+0(FP), R2
-	MOVD scales_base+64(FP), R1
+	MOVD headers_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
 	VLD1R (R1), [V24.S4]
@@ -3038,7 +3036,7 @@ loop1:
 	WORD $0x4e38ccd7 // fmla v23.4s, v6.4s, v24.4s
 	FMOVQ F23, 48(R2)
 	ADD R0, R2, R2
-	ADD $4, R1, R16
+	ADD $8, R1, R16
 	VLD1R (R16), [V24.S4]
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 0(R7), F23
@@ -3065,7 +3063,7 @@ loop1:
 	WORD $0x4e38cd57 // fmla v23.4s, v10.4s, v24.4s
 	FMOVQ F23, 48(R2)
 	ADD R0, R2, R2
-	ADD $8, R1, R16
+	ADD $16, R1, R16
 	VLD1R (R16), [V24.S4]
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	FMOVQ 0(R7), F23
@@ -3092,7 +3090,7 @@ loop1:
 	WORD $0x4e38cdd7 // fmla v23.4s, v14.4s, v24.4s
 	FMOVQ F23, 48(R2)
 	ADD R0, R2, R2
-	ADD $12, R1, R16
+	ADD $24, R1, R16
 	VLD1R (R16), [V24.S4]
 	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
 	FMOVQ 0(R7), F23
@@ -3119,7 +3117,7 @@ loop1:
 	WORD $0x4e38ce57 // fmla v23.4s, v18.4s, v24.4s
 	FMOVQ F23, 48(R2)
 	ADD R0, R2, R2
-	ADD $16, R1, R16
+	ADD $32, R1, R16
 	VLD1R (R16), [V24.S4]
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	FMOVQ 0(R7), F23
@@ -3148,7 +3146,7 @@ loop1:
 	ADD R0, R2, R2
 	RET
 
-// func multiply6NEON(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+// func multiply6NEON(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 TEXT ·multiply6NEON(SB), NOSPLIT, $0-120
 	MOVD depth+56(FP), R0
 	MOVD rows_base+32(FP), R2
@@ -3420,7 +3418,7 @@ loop1:
 	SUBS $8, R0
 	BGT loop1
 	MOVD dst_base+0(FP), R2
-	MOVD scales_base+64(FP), R1
+	MOVD headers_base+64(FP), R1
 	MOVD stride+24(FP), R0
 	LSL $2, R0
 	VLD1R (R1), [V28.S4]
@@ -3449,7 +3447,7 @@ loop1:
 	WORD $0x4e3cccdb // fmla v27.4s, v6.4s, v28.4s
 	FMOVQ F27, 48(R2)
 	ADD R0, R2, R2
-	ADD $4, R1, R16
+	ADD $8, R1, R16
 	VLD1R (R16), [V28.S4]
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	FMOVQ 0(R8), F27
@@ -3476,7 +3474,7 @@ loop1:
 	WORD $0x4e3ccd5b // fmla v27.4s, v10.4s, v28.4s
 	FMOVQ F27, 48(R2)
 	ADD R0, R2, R2
-	ADD $8, R1, R16
+	ADD $16, R1, R16
 	VLD1R (R16), [V28.S4]
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	FMOVQ 0(R8), F27
@@ -3503,7 +3501,7 @@ loop1:
 	WORD $0x4e3ccddb // fmla v27.4s, v14.4s, v28.4s
 	FMOVQ F27, 48(R2)
 	ADD R0, R2, R2
-	ADD $12, R1, R16
+	ADD $24, R1, R16
 	VLD1R (R16), [V28.S4]
 	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
 	FMOVQ 0(R8), F27
@@ -3530,7 +3528,7 @@ loop1:
 	WORD $0x4e3cce5b // fmla v27.4s, v18.4s, v28.4s
 	FMOVQ F27, 48(R2)
 	ADD R0, R2, R2
-	ADD $16, R1, R16
+	ADD $32, R1, R16
 	VLD1R (R16), [V28.S4]
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	FMOVQ 0(R8), F27
@@ -3557,7 +3555,7 @@ loop1:
 	WORD $0x4e3ccedb // fmla v27.4s, v22.4s, v28.4s
 	FMOVQ F27, 48(R2)
 	ADD R0, R2, R2
-	ADD $20, R1, R16
+	ADD $40, R1, R16
 	VLD1R (R16), [V28.S4]
 	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
 	FMOVQ 0(R8), F27

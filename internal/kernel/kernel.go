@@ -18,11 +18,14 @@ type Set struct {
 
 	lanes       int     // float32 values in a vector
 	tileColumns int     // columns that one call of multiply yields
-	zero        float32 // how a zero activation is stored: x86 demands 128
+	limit       float32 // the largest quantised activation or weight
+	zero        float32 // how a zero activation is stored: x86 wants them unsigned
+
+	rowStart func(x []byte) int // nil unless the set pairs its steps; see winograd.go
 
 	multiply  []multiplyFunc // by number of rows, from one
 	product   [2]productFunc // by number of vectors in a row, from one
-	quantize  func(dst []byte, x, rotated []float32, zero float32) (scale float32)
+	quantize  func(dst []byte, x, rotated []float32, limit, zero float32) (scale float32)
 	transpose func(dst, src []float32, stride int)
 	softmax   func(x []float32, rows int)
 	layerNorm func(x, factors, delta, gain, bias []float32, epsilon float32)
@@ -30,9 +33,9 @@ type Set struct {
 }
 
 // A multiplyFunc computes one tile of an int8 product from rows of the given
-// depth, their scales, and panels of a [Matrix]. While it runs
+// depth, their headers, and panels of a [Matrix]. While it runs
 // it prefetches 16*depth bytes that start ahead bytes after the panels do.
-type multiplyFunc func(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)
+type multiplyFunc func(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)
 
 // A productFunc sets dst[i][j] to the sum over d of a[i*aRow+d*aStep] * b[d][j].
 // It may round rows up to a multiple of 8.

@@ -32,6 +32,13 @@ func near(t *testing.T, what string, got, want []float32, tolerance float32) {
 	}
 }
 
+// portableLike returns the portable set with as many bits as s.
+func portableLike(s *Set) *Set {
+	p := portable()
+	p.limit = s.limit
+	return p
+}
+
 func linear(s *Set, x []float32, m Matrix) []float32 {
 	var rows Rows
 	s.Quantize(&rows, x, m.Depth)
@@ -59,20 +66,21 @@ func TestLinearAgreesWithPortableAndExact(t *testing.T) {
 		for _, shape := range [][2]int{{128, 128}, {384, 256}, {1536, 128}} {
 			depth, columns := shape[0], shape[1]
 			weights, bias := normal(rng, depth*columns, 1/math.Sqrt(float64(depth))), normal(rng, columns, 1)
-			m := Pack(weights, bias)
-			for rows := 1; rows <= 14; rows++ {
+			p := portableLike(s)
+			m, plain := s.Pack(weights, bias), p.Pack(weights, bias)
+			for rows := 1; rows <= 17; rows++ {
 				x, what := normal(rng, rows*depth, 1), fmt.Sprint(rows, shape)
 				got := linear(s, x, m)
 				// A value halfway between two steps may round either way.
-				near(t, what, got, linear(portable(), x, m), 0.005)
-				near(t, what, got, exactLinear(x, weights, bias), 0.1)
+				near(t, what, got, linear(p, x, plain), 0.6/s.limit)
+				near(t, what, got, exactLinear(x, weights, bias), 8/s.limit)
 			}
 		}
 	})
 }
 
-// Activations and weights of 127 or -127 throughout would overflow a careless
-// 16-bit sum. The rotation makes them so from a value in every eighth place.
+// Activations and weights at either limit throughout would overflow a careless
+// sum of 8 or 16 bits. The rotation makes them so from a value in every eighth place.
 func TestLinearDoesNotOverflowAtTheExtremes(t *testing.T) {
 	eachSet(t, func(t *testing.T, s *Set, rng *rand.Rand) {
 		const depth, columns, rows = 384, 128, 7
@@ -86,9 +94,8 @@ func TestLinearDoesNotOverflowAtTheExtremes(t *testing.T) {
 			return values
 		}
 		x, weights, bias := extremes(rows), extremes(columns), make([]float32, columns)
-		m := Pack(weights, bias)
-		// An overflow would be off by a quarter of a million.
-		near(t, "product", linear(s, x, m), linear(portable(), x, m), 1)
+		// An overflow would be off by thousands.
+		near(t, "product", linear(s, x, s.Pack(weights, bias)), exactLinear(x, weights, bias), 1)
 	})
 }
 
@@ -96,7 +103,7 @@ func TestLinearOfZeros(t *testing.T) {
 	eachSet(t, func(t *testing.T, s *Set, rng *rand.Rand) {
 		weights, bias := normal(rng, Align*Align, 0.1), normal(rng, Align, 1)
 		clear(weights[:Align])
-		near(t, "product", linear(s, make([]float32, Align), Pack(weights, bias)), bias, 0)
+		near(t, "product", linear(s, make([]float32, Align), s.Pack(weights, bias)), bias, 0)
 	})
 }
 

@@ -13,9 +13,9 @@ const panelColumns = 16
 // A Matrix is the weights and bias of a linear layer, rotated like the
 // activations in [Rows] and quantised to int8 with a scale for each column.
 //
-// Data is a series of panels, the same for every instruction set. A panel is
+// Data is a series of panels, for the set that packed it. A panel is
 //
-//	start   [16]int32 // -128 times the column's sum, which cancels x86's offset
+//	start   [16]int32 // cancels what the set's way to multiply adds to a column
 //	weights [Depth/4][16][4]int8
 //	scale   [16]float32
 //	bias    [16]float32
@@ -44,7 +44,7 @@ func panelOf(data []byte, depth int) panel {
 }
 
 // Pack quantises a linear layer whose weights hold one output after another.
-func Pack(weights, bias []float32) Matrix {
+func (s *Set) Pack(weights, bias []float32) Matrix {
 	m := Matrix{Columns: len(bias), Depth: len(weights) / len(bias)}
 	m.Data = make([]byte, m.Columns/panelColumns*panelSize(m.Depth))
 	q, rotated := make([]byte, m.Depth), make([]float32, m.Depth)
@@ -52,68 +52,56 @@ func Pack(weights, bias []float32) Matrix {
 		p, lane := panelOf(m.Data[c/panelColumns*panelSize(m.Depth):], m.Depth), c%panelColumns
 		rotate(rotated, weights[c*m.Depth:][:m.Depth])
 		// Rotating both factors multiplies their product by the number mixed.
-		p.scale[lane] = narrowWeights(q, rotated) / mixed
+		p.scale[lane] = narrow(q, rotated, s.limit) / mixed
 		p.bias[lane] = bias[c]
+		if s.rowStart != nil {
+			p.start[lane] = pairWeights(q, int32(s.zero))
+		} else {
+			for _, v := range q {
+				p.start[lane] -= int32(s.zero) * int32(int8(v))
+			}
+		}
 		for d, v := range q {
 			p.weights[d/4*4*panelColumns+lane*4+d%4] = v
-			p.start[lane] -= 128 * int32(int8(v))
 		}
 	}
 	return m
 }
 
-// narrowWeights quantises a column so that x86 without VNNI can sum its
-// products four at a time in 16 bits: in each such group the positive weights
-// add up to at most 128, and so do the negative ones. That costs less than a
-// bit of precision, and makes those kernels nearly twice as fast.
-func narrowWeights(dst []byte, column []float32) (scale float32) {
-	peak := float32(tiny)
-	for eight := range slices.Chunk(column, 8) {
-		for _, first := range [...]int{0, 2} {
-			var sum, size float32
-			for _, i := range [...]int{0, 1, 4, 5} {
-				sum, size = sum+eight[first+i], size+abs(eight[first+i])
-			}
-			if larger := (size + abs(sum)) / 2; larger > peak {
-				peak = larger
-			}
-		}
-	}
-	const limit = 126 // rounding may add a half to each of the four
-	return round(dst, column, peak/limit)
-}
-
 // Narrow quantises values of any length to int8 in -127..127 and returns the
 // scale that restores them.
-func Narrow(dst []byte, values []float32) (scale float32) {
+func Narrow(dst []byte, values []float32) (scale float32) { return narrow(dst, values, math.MaxInt8) }
+
+func narrow(dst []byte, values []float32, limit float32) (scale float32) {
 	peak := float32(tiny)
 	for _, v := range values {
 		if a := abs(v); a > peak {
 			peak = a
 		}
 	}
-	return round(dst, values, peak/127)
-}
-
-// round writes values as whole numbers of steps, and returns the step.
-func round(dst []byte, values []float32, step float32) float32 {
-	factor := 1 / step
+	factor := limit / peak
 	for i, v := range values {
 		dst[i] = byte(int8(math.RoundToEven(float64(v * factor))))
 	}
-	return step
+	return peak / limit
 }
 
-// Rows holds activations quantised to eight bits.
+// Rows holds activations quantised to a byte.
 //
 // A few of BERT's activations are fifty times the size of the rest, and would
 // leave those only a few steps. So each row has a scale of its own, and is first
 // rotated by a small Hadamard transform, which spreads an outlier over several
 // values. A row's result never depends on the other rows.
 type Rows struct {
-	data            []byte
-	scales, rotated []float32
-	depth           int
+	data    []byte
+	headers []rowHeader
+	rotated []float32
+	depth   int
+}
+
+type rowHeader struct {
+	scale float32
+	start int32 // what the row's sums start from
 }
 
 // Resize makes a buffer n long, with undefined content, and returns it.
@@ -127,14 +115,18 @@ func (s *Set) Quantize(dst *Rows, x []float32, depth int) {
 	dst.depth = depth
 	Resize(&dst.data, len(x))
 	Resize(&dst.rotated, depth)
-	for i := range Resize(&dst.scales, len(x)/depth) {
-		dst.scales[i] = s.quantize(dst.data[i*depth:][:depth], x[i*depth:][:depth], dst.rotated, s.zero)
+	for i := range Resize(&dst.headers, len(x)/depth) {
+		row := dst.data[i*depth:][:depth]
+		dst.headers[i] = rowHeader{scale: s.quantize(row, x[i*depth:][:depth], dst.rotated, s.limit, s.zero)}
+		if s.rowStart != nil {
+			dst.headers[i].start = int32(s.rowStart(row))
+		}
 	}
 }
 
 // Linear sets dst to rows times m, plus m's bias.
 func (s *Set) Linear(dst []float32, rows *Rows, m Matrix) {
-	n := len(rows.scales)
+	n := len(rows.headers)
 	if rows.depth != m.Depth || len(dst) < n*m.Columns {
 		panic("kernel: shapes do not match")
 	}
@@ -150,7 +142,7 @@ func (s *Set) Linear(dst []float32, rows *Rows, m Matrix) {
 			// The weights exceed the inner caches, so the first tiles of these
 			// columns fetch those of the next, a panel each.
 			ahead := min(size+t*panelSize(m.Depth), 2*size-panelSize(m.Depth))
-			s.multiply[height-1](dst[r*m.Columns+c:], m.Columns, rows.data[r*m.Depth:], m.Depth, rows.scales[r:], data[:size], ahead)
+			s.multiply[height-1](dst[r*m.Columns+c:], m.Columns, rows.data[r*m.Depth:], m.Depth, rows.headers[r:], data[:size], ahead)
 			r += height
 		}
 	}

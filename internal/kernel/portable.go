@@ -17,6 +17,7 @@ func portable() *Set {
 		Name:        "portable",
 		lanes:       portableLanes,
 		tileColumns: panelColumns,
+		limit:       math.MaxInt8,
 		multiply:    []multiplyFunc{multiplyGo(1), multiplyGo(2)},
 		product:     [2]productFunc{productGo(1), productGo(2)},
 		quantize:    quantizeGo,
@@ -32,7 +33,7 @@ func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^
 // multiplyGo handles one or two rows. The two share each multiplication, as
 // the halves of a 64-bit integer.
 func multiplyGo(height int) multiplyFunc {
-	return func(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, _ int) {
+	return func(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, _ int) {
 		p := panelOf(panels, depth)
 		var pairs [panelColumns]int64
 		upper, lower := rows[(height-1)*depth:][:depth], rows[:depth]
@@ -48,7 +49,7 @@ func multiplyGo(height int) multiplyFunc {
 			for r := range height {
 				dot := int32(both)
 				both = (both - int64(dot)) >> 32
-				dst[r*stride+c] = float32(dot)*p.scale[c]*scales[r] + p.bias[c]
+				dst[r*stride+c] = float32(dot)*p.scale[c]*headers[r].scale + p.bias[c]
 			}
 		}
 	}
@@ -69,11 +70,11 @@ func productGo(vectors int) productFunc {
 	}
 }
 
-// quantizeGo rotates x and maps the result to -127..127. The sets that need a
+// quantizeGo rotates x and scales the result to the limit. The sets that need a
 // zero other than 0 add it.
-func quantizeGo(dst []byte, x, rotated []float32, _ float32) (scale float32) {
+func quantizeGo(dst []byte, x, rotated []float32, limit, _ float32) (scale float32) {
 	rotate(rotated, x)
-	return Narrow(dst, rotated)
+	return narrow(dst, rotated, limit)
 }
 
 // rotate applies the Hadamard transform that [Rows] describes.

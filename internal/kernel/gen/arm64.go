@@ -8,8 +8,8 @@ func arm64Sets(out *output) []set {
 		m.registers = append(m.registers, reg(fmt.Sprintf("R%d", i)))
 	}
 	return []set{
-		{"NEONDot", "neon-dot", m, 6, 4, 1, 0, func() dotter { return neonDot{m, m.newVec()} }},
-		{"NEON", "neon", m, 6, 4, 1, 0, func() dotter { return wideningDot{neonDot{m, m.newVec()}, m.newVec()} }},
+		{"NEONDot", "neon-dot", m, 6, 4, singleSteps, 127, 0, func() dotter { return neonDot{m, m.newVec()} }, nil},
+		{"NEON", "neon", m, 6, 4, singleSteps, 127, 0, func() dotter { return wideningDot{neonDot{m, m.newVec()}, m.newVec()} }, nil},
 	}
 }
 
@@ -159,7 +159,7 @@ type neonDot struct {
 	a vec
 }
 
-func (d neonDot) activations(a mem) { d.broadcast(d.a, a) }
+func (d neonDot) activations(steps []mem) { d.broadcast(d.a, steps[0]) }
 
 func (d neonDot) dot(sums vec, steps []vec) {
 	weights := steps[0]

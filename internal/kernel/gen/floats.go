@@ -54,7 +54,7 @@ func reduce(m machine, o op, list []vec) vec {
 
 func quantize(m machine) {
 	const mixed = 8
-	m.begin("quantize"+m.shape().name, "(dst []byte, x []float32, rotated []float32, zero float32) (scale float32)")
+	m.begin("quantize"+m.shape().name, "(dst []byte, x []float32, rotated []float32, limit float32, zero float32) (scale float32)")
 	x, spare, peaks, magnitude := several(mixed, m.newVec), m.newVec(), zeros(m, ways), m.newVec()
 	m.constant(magnitude, math.MaxInt32)
 	apart := panelColumns / m.shape().lanes // vectors between the values that are mixed
@@ -80,13 +80,11 @@ func quantize(m machine) {
 		}
 	})
 	peak, factor, zero := reduce(m, maximum, peaks), peaks[1], peaks[2]
-	with := func(o op, dst vec, value float32) {
-		m.constant(spare, math.Float32bits(value))
-		m.do(o, dst, spare, peak)
-	}
-	with(maximum, peak, 1e-20)
-	with(div, factor, 127)
-	with(mul, peak, 1.0/127)
+	m.constant(spare, math.Float32bits(1e-20))
+	m.do(maximum, peak, peak, spare)
+	m.broadcastArg(spare, "limit")
+	m.do(div, factor, spare, peak)
+	m.do(div, peak, peak, spare)
 	m.result("scale", peak)
 	m.broadcastArg(zero, "zero")
 

@@ -89,9 +89,9 @@ type machine interface {
 // A dotter adds the dot product of each four bytes of activations and weights
 // to a lane of int32 sums.
 type dotter interface {
-	// activations loads four of them for each of the set's steps, for the calls
-	// of dot that follow.
-	activations(mem)
+	// activations loads four of them for each step of a group, for the calls of
+	// dot that follow.
+	activations(steps []mem)
 	// dot takes a vector of weights for each step.
 	dot(sums vec, weights []vec)
 }

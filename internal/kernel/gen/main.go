@@ -21,10 +21,13 @@ type set struct {
 	name, label   string
 	machine       machine
 	rows, vectors int
-	steps         int // how many fours of activations one dot takes
-	zero          int // how a zero activation is stored
+	groups        [][]int // the steps, of four activations, that each dot of a loop takes
+	limit, zero   int     // as in kernel.Set
 	dot           func() dotter
+	rowStart      func(name string) // emits kernel.Set's function, if the set has one
 }
+
+var singleSteps = [][]int{{0}, {1}}
 
 func main() {
 	for name, content := range generate() {
@@ -65,6 +68,11 @@ func (s set) write(out *output) {
 		tiles = append(tiles, fmt.Sprintf("multiply%d%s", height, s.name))
 		multiply(s, tiles[height-1], height)
 	}
+	rowStart := "nil"
+	if s.rowStart != nil {
+		rowStart = "rowStart" + s.name
+		s.rowStart(rowStart)
+	}
 	shape := s.machine.shape()
 	fmt.Fprintf(&out.declarations, `
 func new%s() *Set {
@@ -72,15 +80,17 @@ func new%s() *Set {
 		Name: %q,
 		lanes: %d,
 		tileColumns: %d,
+		limit: %d,
 		zero: %d,
+		rowStart: %s,
 		multiply: []multiplyFunc{%s},
-		product: [2]productFunc{product1%[7]s, product2%[7]s},
-		quantize: quantize%[7]s,
-		transpose: transpose%[7]s,
-		softmax: softmax%[7]s,
-		layerNorm: layerNorm%[7]s,
-		gelu: gelu%[7]s,
+		product: [2]productFunc{product1%[9]s, product2%[9]s},
+		quantize: quantize%[9]s,
+		transpose: transpose%[9]s,
+		softmax: softmax%[9]s,
+		layerNorm: layerNorm%[9]s,
+		gelu: gelu%[9]s,
 	}
 }
-`, s.name, s.label, shape.lanes, s.vectors*shape.lanes, s.zero, strings.Join(tiles, ", "), shape.name)
+`, s.name, s.label, shape.lanes, s.vectors*shape.lanes, s.limit, s.zero, rowStart, strings.Join(tiles, ", "), shape.name)
 }

@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 const (
 	panelColumns = 16
@@ -10,13 +13,13 @@ const (
 // multiply emits a multiplyFunc for tiles of the given height. The whole tile
 // stays in registers until it is scaled to float32.
 func multiply(s set, name string, height int) {
-	const unroll = 2
+	unroll := len(slices.Concat(s.groups...))
 	m := s.machine
 	lanes := m.shape().lanes
-	m.begin(name, "(dst []float32, stride int, rows []byte, depth int, scales []float32, panels []byte, ahead int)")
+	m.begin(name, "(dst []float32, stride int, rows []byte, depth int, headers []rowHeader, panels []byte, ahead int)")
 	d := s.dot()
 	sums := several(height, func() []vec { return several(s.vectors, m.newVec) })
-	weights := several(s.vectors, func() []vec { return several(s.steps, m.newVec) })
+	weights := several(s.vectors, func() []vec { return several(len(s.groups[0]), m.newVec) })
 
 	count, ahead := m.newReg(), m.newReg()
 	m.arg(count, "depth")
@@ -40,17 +43,21 @@ func multiply(s set, name string, height int) {
 	advance(m, panelStep, panels...)
 
 	loop := m.label()
-	for step := 0; step < unroll; step += s.steps {
-		for i := range s.steps {
-			m.prefetch(at(ahead, (step+i)*panelStep))
+	for _, group := range s.groups {
+		for i, step := range group {
+			m.prefetch(at(ahead, step*panelStep))
 			for v, w := range weights {
-				m.load(w[i], column(v, (step+i)*panelStep))
+				m.load(w[i], column(v, step*panelStep))
 			}
 		}
 		for r, row := range rows {
-			d.activations(at(row, 4*step))
+			var steps []mem
+			for _, step := range group {
+				steps = append(steps, at(row, 4*step))
+			}
+			d.activations(steps)
 			for v, w := range weights {
-				d.dot(sums[r][v], w)
+				d.dot(sums[r][v], w[:len(group)])
 			}
 		}
 	}
@@ -59,13 +66,19 @@ func multiply(s set, name string, height int) {
 	m.countDown(count, 4*unroll, loop)
 
 	// The panel pointers have reached the scales and biases.
-	dst, stride, scales := rows[0], count, ahead
+	dst, stride, headers := rows[0], count, ahead
 	m.arg(dst, "dst_base")
-	m.arg(scales, "scales_base")
+	m.arg(headers, "headers_base")
 	strideArg(m, stride, "stride")
 	t, factor := weights[0][0], weights[1][0]
 	for r := range height {
-		m.broadcast(factor, at(scales, 4*r))
+		if s.rowStart != nil {
+			m.broadcast(t, at(headers, 8*r+4))
+			for _, sum := range sums[r] {
+				m.do(addInt, sum, sum, t)
+			}
+		}
+		m.broadcast(factor, at(headers, 8*r))
 		for v, sum := range sums[r] {
 			m.do(toFloat, sum, sum)
 			m.load(t, column(v, 0))

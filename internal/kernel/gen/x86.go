@@ -10,9 +10,10 @@ func x86Sets(out *output) []set {
 	wide := &x86{function{out: out, form: shape{"AVX512", 16, 32}, registers: registers}}
 	narrow := &x86{function{out: out, form: shape{"AVX2", 8, 16}, registers: registers}}
 	return []set{
-		{"AVX512VNNI", "avx512-vnni", wide, 6, 4, 1, 128, wide.vnni},
-		{"AVXVNNI", "avx-vnni", narrow, 6, 2, 1, 128, narrow.vnni},
-		{"AVX2", "avx2", narrow, 3, 2, 2, 128, narrow.paired},
+		{"AVX512VNNI", "avx512-vnni", wide, 6, 4, singleSteps, 127, 128, wide.vnni, nil},
+		{"AVX512Winograd", "avx512-winograd", wide, 8, 2, winogradGroups, 63, winogradZero, wide.winograd, wide.rowStart},
+		{"AVXVNNI", "avx-vnni", narrow, 6, 2, singleSteps, 127, 128, narrow.vnni, nil},
+		{"AVX2", "avx2", narrow, 3, 2, [][]int{{0, 1}}, 63, 64, narrow.paired, nil},
 	}
 }
 
@@ -160,6 +161,12 @@ func (m *x86) transpose(rows []vec) []vec {
 	return rows
 }
 
+func (m *x86) broadcastEach(dst []vec, steps []mem) {
+	for i, a := range steps {
+		m.vector("VPBROADCASTD", dst[i], a)
+	}
+}
+
 // vnniDot multiplies unsigned activations by signed weights in one instruction.
 type vnniDot struct {
 	*x86
@@ -168,7 +175,7 @@ type vnniDot struct {
 
 func (m *x86) vnni() dotter { return vnniDot{m, m.newVec()} }
 
-func (d vnniDot) activations(a mem) { d.vector("VPBROADCASTD", d.a, a) }
+func (d vnniDot) activations(steps []mem) { d.broadcastEach([]vec{d.a}, steps) }
 
 func (d vnniDot) dot(sums vec, steps []vec) {
 	weights := steps[0]
@@ -183,7 +190,7 @@ func (d vnniDot) dot(sums vec, steps []vec) {
 
 // pairedDot makes do with VPMADDUBSW, whose sums have 16 bits. It adds those of
 // two steps before it widens them: five instructions for two dot products.
-// kernel.Pack keeps the weights small enough for that never to overflow.
+// With seven bits in each factor, that never overflows.
 type pairedDot struct {
 	*x86
 	a, t []vec
@@ -196,11 +203,7 @@ func (m *x86) paired() dotter {
 	return d
 }
 
-func (d pairedDot) activations(a mem) {
-	for i, v := range d.a {
-		d.vector("VPBROADCASTD", v, at(a.base, a.offset+4*i))
-	}
-}
+func (d pairedDot) activations(steps []mem) { d.broadcastEach(d.a, steps) }
 
 func (d pairedDot) dot(sums vec, weights []vec) {
 	for i, t := range d.t {
