@@ -69,6 +69,12 @@ func (a *archive) write(fn func(*store.Tx)) {
 	}))
 }
 
+// packAll empties the change feed.
+func (a *archive) packAll(tx *store.Tx) {
+	a.Helper()
+	a.must(fold(tx, func(changed []Row) ([]Row, error) { return changed, nil }))
+}
+
 func (a *archive) view(ix *Index, f Filter, fn func(*View)) error {
 	return a.db.Read(a.Context(), func(tx *store.Tx) error {
 		v, err := ix.View(tx, f)

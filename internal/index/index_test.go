@@ -20,7 +20,7 @@ func (a *archive) fill(n int) {
 		for range n {
 			a.change(tx)
 		}
-		a.must(Purge(tx))
+		a.packAll(tx)
 	})
 }
 
@@ -208,7 +208,7 @@ func TestPurgeLeavesTheBytesOfAnIndexThatNeverKnew(t *testing.T) {
 	if left() != len(traces) {
 		t.Fatalf("the test sees %d of %d traces before the purge", left(), len(traces))
 	}
-	a.write(func(tx *store.Tx) { a.must(Purge(tx)) })
+	a.write(func(tx *store.Tx) { a.packAll(tx) })
 	if left() != 0 {
 		t.Errorf("%d traces are left", left())
 	}
@@ -297,7 +297,7 @@ func TestCheckNoticesAChangeThatMissedTheFeed(t *testing.T) {
 		a := newArchive(t, 8, 20)
 		a.write(func(tx *store.Tx) {
 			a.embed(tx, a.spaces[0], a.insert(tx, "kettle", searchable), a.vector())
-			a.must(Purge(tx))
+			a.packAll(tx)
 		})
 		a.exec(change)
 		a.exec("DELETE FROM changes")
@@ -336,6 +336,57 @@ func TestTheTailStaysShort(t *testing.T) {
 			}))
 		}
 	}
+}
+
+func TestAWriteRewritesFewBlocks(t *testing.T) {
+	const blocks = 12
+	a := newArchive(t, 12, 20)
+	a.write(func(tx *store.Tx) {
+		for range blocks {
+			for range maxTailChanges / blocks * 2 {
+				a.insert(tx, "kettle", searchable)
+			}
+			a.must(tx.Exec("UPDATE sqlite_sequence SET seq = seq + ? WHERE name = 'memories'", blockRows))
+		}
+		a.packAll(tx)
+	})
+	rewritten := func(change func(*store.Tx)) (numbers []int) {
+		var before directory
+		a.write(func(tx *store.Tx) {
+			var err error
+			before, err = readDirectory(tx)
+			a.must(err)
+			change(tx)
+		})
+		a.must(a.db.Read(t.Context(), func(tx *store.Tx) error {
+			after, err := readDirectory(tx)
+			for number, stamp := range before.stamps {
+				if stamp != after.stamps[number] {
+					numbers = append(numbers, number)
+				}
+			}
+			if err == nil && numbers != nil {
+				return Check(tx)
+			}
+			return err
+		}))
+		return numbers
+	}
+	order, most := a.Perm(len(a.rows)), 0
+	for _, i := range order[:maxTailChanges+50] {
+		most = max(most, len(rewritten(func(tx *store.Tx) { a.reword(tx, a.rows[i], "heron") })))
+	}
+	if most == 0 || most > blocks/2 {
+		t.Errorf("an edit rewrote up to %d of %d blocks", most, blocks)
+	}
+	gone := a.rows[order[maxTailChanges]]
+	if got := rewritten(func(tx *store.Tx) {
+		a.remove(tx, gone)
+		a.must(Purge(tx))
+	}); !slices.Equal(got, []int{blockOf(gone)}) {
+		t.Errorf("a deletion in block %d rewrote %v", blockOf(gone), got)
+	}
+	a.must(a.view(New(), Filter{}, func(v *View) { a.compare(v, Filter{}) }))
 }
 
 // FuzzParts goes past the checksum: whatever parses must be safe to use.

@@ -29,7 +29,9 @@ func TestViewsMatchTheModel(t *testing.T) {
 					switch a.IntN(15) {
 					case 0:
 						a.must(Rebuild(tx))
-					case 1, 2:
+					case 1:
+						a.packAll(tx)
+					case 2, 3:
 						a.must(Purge(tx))
 					}
 				})

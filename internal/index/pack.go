@@ -9,57 +9,6 @@ import (
 	"cortex/internal/vector"
 )
 
-// Every new process analyses the tail before its first search, and every packing
-// rewrites a block. These limits on the tail balance the two.
-const (
-	maxTailChanges = 256
-	maxTailBytes   = 128 << 10
-)
-
-// Pack folds the change feed into the stored blocks once it has grown long.
-// Call it at the end of every write transaction.
-func Pack(tx *store.Tx) error {
-	// The latest text stands for the sizes of all, which keeps this check to a
-	// few look-ups. A directory begins with its version.
-	const query = `SELECT seq - (SELECT min(seq) FROM changes) + 1,
-		(SELECT octet_length(text) FROM memories m WHERE m.row = c.row),
-		coalesce((SELECT substr(data, 1, 4) != ? FROM index_directory), EXISTS (SELECT 1 FROM index_parts))
-		FROM changes c ORDER BY seq DESC LIMIT 1`
-	var changes, size int
-	var outdated bool
-	_, err := tx.Query(query, appendCount(nil, version)).Scan(&changes, &size, &outdated)
-	if err != nil || changes < maxTailChanges && changes*size < maxTailBytes && !outdated {
-		return err
-	}
-	return Purge(tx)
-}
-
-// Purge folds the change feed into the stored blocks now. Afterwards they hold
-// nothing that was derived from a deleted memory or a replaced text.
-func Purge(tx *store.Tx) error {
-	err := fold(tx)
-	if errors.Is(err, errDamaged) {
-		// The index is derived, so its damage is no reason to refuse a write.
-		return Rebuild(tx)
-	}
-	return err
-}
-
-func fold(tx *store.Tx) error {
-	rows, err := changedRows(tx, 0)
-	if err != nil || len(rows) == 0 {
-		return err
-	}
-	dir, err := readDirectory(tx)
-	if err != nil {
-		return err
-	}
-	if dir.outdated {
-		return Rebuild(tx)
-	}
-	return packRows(tx, dir, rows)
-}
-
 // Rebuild makes the whole index anew from the memories and their vectors.
 func Rebuild(tx *store.Tx) error {
 	if err := dropMalformedVectors(tx); err != nil {
@@ -91,8 +40,8 @@ func dropMalformedVectors(tx *store.Tx) error {
 	return err
 }
 
-// packRows brings rows, which include all in the change feed that the blocks
-// have, up to date in the blocks, and empties the feed.
+// packRows brings rows, which include all in the change feed that their blocks
+// have, up to date in those blocks, and empties the feed.
 func packRows(tx *store.Tx, dir directory, rows []Row) error {
 	r := newReader(tx)
 	for number, rows := range byBlock(rows) {
