@@ -19,6 +19,9 @@ const (
 type ImportOptions struct {
 	// DryRun counts what would be added and changes nothing.
 	DryRun bool
+	// SkipDefaults leaves out a backup's default privacy levels, for a caller
+	// who may add memories but not decide where later ones go.
+	SkipDefaults bool
 	// Progress, if set, is called after each batch with the file being read,
 	// the share of it that is done (0 if unknown) and the counts so far.
 	Progress func(file string, done float64, counts Restored)
@@ -146,7 +149,7 @@ func (s *importSink) Backup(r io.Reader) error {
 	if s.DryRun {
 		return s.previewBackup(r)
 	}
-	restored, err := s.archive.Import(s.ctx, r)
+	restored, err := s.archive.restore(s.ctx, r, s.SkipDefaults)
 	s.report.Added += restored.Added
 	s.report.Updated += restored.Updated
 	s.report.Present += restored.Present

@@ -33,14 +33,18 @@ type Restored struct {
 
 // Import adds a backup that [Archive.Export] wrote: all of it or, with an
 // error, none. Importing it again changes nothing.
-func (a *Archive) Import(ctx context.Context, r io.Reader) (report Restored, err error) {
+func (a *Archive) Import(ctx context.Context, r io.Reader) (Restored, error) {
+	return a.restore(ctx, r, false)
+}
+
+func (a *Archive) restore(ctx context.Context, r io.Reader, skipDefaults bool) (report Restored, err error) {
 	if a.confined != "" {
 		return report, a.outside()
 	}
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(make([]byte, 64<<10), maxBackupLine)
 	err = a.write(ctx, func(tx *store.Tx) error {
-		restore := restoration{archive: a, tx: tx, report: &report, sections: backupSections()}
+		restore := restoration{archive: a, tx: tx, report: &report, sections: backupSections(), skipDefaults: skipDefaults}
 		for number := 1; lines.Scan(); number++ {
 			if err := restore.line(bytes.TrimSpace(lines.Bytes())); err != nil {
 				return fmt.Errorf("line %d of the backup: %w", number, err)
@@ -65,6 +69,7 @@ type restoration struct {
 	tx           *store.Tx
 	report       *Restored
 	sections     []backupSection
+	skipDefaults bool
 	begun, ended bool
 	records      int
 }
@@ -95,7 +100,9 @@ func (r *restoration) line(line []byte) error {
 	if i < 0 {
 		return memory.Invalidf("the record type %.40q is unknown; upgrade Cortex", record.Type)
 	}
-	r.records++
+	if r.records++; r.skipDefaults && record.Type == defaultsSection {
+		return nil
+	}
 	return r.sections[i].restore(r.archive, r.tx, record.Data, r.report)
 }
 

@@ -143,6 +143,8 @@ func barredFromRestore(tx *store.Tx, m *Memory) (bool, error) {
 	return foldersync.BarredFromRestore(tx, m)
 }
 
+const defaultsSection = "default_privacy"
+
 func sharingSectionsBefore() []backupSection {
 	return []backupSection{{
 		name:  "share",
@@ -157,7 +159,7 @@ func sharingSectionsBefore() []backupSection {
 			return a.rewrite(tx, retracted, &private)
 		},
 	}, {
-		name: "default_privacy",
+		name: defaultsSection,
 		write: func(_ *Archive, tx *store.Tx, emit func(any) error) error {
 			return eachDefaultPrivacy(tx, func(d DefaultPrivacy) error { return emit(d) })
 		},

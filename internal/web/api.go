@@ -111,6 +111,6 @@ func importJSON(ctx context.Context, s *ops.Session, body []byte) (any, error) {
 	if err := s.Permit(&importSpec); err != nil {
 		return nil, err
 	}
-	report, err := s.Archive.ImportJSON(ctx, bytes.NewReader(body), cortex.ImportOptions{})
+	report, err := s.Archive.ImportJSON(ctx, bytes.NewReader(body), cortex.ImportOptions{SkipDefaults: true})
 	return imported{"imported", counts{Memories: report.Added, People: report.People, Beliefs: report.Beliefs}, report}, err
 }

@@ -136,6 +136,17 @@ func TestExportsRoundTrip(t *testing.T) {
 	}
 }
 
+func TestAnImportDoesNotShareLaterMemories(t *testing.T) {
+	source, empty := serve(t), serve(t)
+	source.Run("privacy", "shared", "--default", "--namespace", "home")
+	const note = `{"text": "The spare key is under the pot", "namespace": "home"}`
+	source.want("POST /v1/memories", note, 200, "")
+	source.want("GET /v1/memories?privacy=shared", "", 200, "spare key")
+	empty.want("POST /v1/import", source.want("GET /v1/backup", "", 200, "default_privacy"), 200, "")
+	empty.want("POST /v1/memories", strings.Replace(note, "pot", "mat", 1), 200, "")
+	empty.want("GET /v1/memories?privacy=private", "", 200, "under the mat")
+}
+
 func TestEveryRouteNeedsTheToken(t *testing.T) {
 	a := serve(t)
 	var document struct{ Paths map[string]map[string]any }
