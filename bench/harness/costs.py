@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from itertools import chain, islice
 from statistics import median
@@ -14,6 +15,7 @@ from harness.workspace import Workspace, output
 
 ROUNDS = 5
 TURNS = 20_000
+CALLS, STINT = 600, 20
 
 
 def _extraction(work: Workspace, extract: bool) -> float:
@@ -25,38 +27,47 @@ def _extraction(work: Workspace, extract: bool) -> float:
         return float(sum(work.drive(store, "batches", store / "turns")["batch"])) / TURNS
 
 
-def _served(work: Workspace, size: int, call: str, settings: dict[str, str]) -> float:
+def _served(work: Workspace, size: int, call: str, *sides: dict[str, str]) -> list[float]:
+    """Returns the median for each side's settings. The servers run together and take short turns."""
     queries, fresh = work.texts("queries"), corpus.read_lines(work.corpus / "fresh.jsonl")
-    with work.text_archive(size) as store:
-        if "CORTEX_DB_PASSPHRASE" in settings:
-            output([work.cortex, "encrypt"], env=cortex_environment(store, **settings))
-        server = Cortex(work, store, settings)
-        with server.client:
-            calls: dict[str, Callable[[int], object]] = {
-                "search": lambda i: server.search(queries[i], 10, "default"),
-                "save": lambda i: server.save(fresh[i]),
-            }
-            timed(200, lambda i: server.search(queries[-1 - i], 10, "default"))
-            return median(timed(400, calls[call]))
+
+    def ask(server: Cortex, first: int, i: int) -> object:
+        return server.save(fresh[first + i]) if call == "save" else server.search(queries[first + i], 10, "default")
+
+    with ExitStack() as stack:
+        servers = []
+        for settings in sides:
+            store = stack.enter_context(work.text_archive(size))
+            if "CORTEX_DB_PASSPHRASE" in settings:
+                output([work.cortex, "encrypt"], env=cortex_environment(store, **settings))
+            servers.append(Cortex(work, store, settings))
+            stack.enter_context(servers[-1].client)
+            for query in queries[-200:]:
+                servers[-1].search(query, 10, "default")
+        seconds: list[list[float]] = [[] for _ in servers]
+        for first in range(0, CALLS, STINT):
+            for server, times in zip(servers, seconds, strict=True):
+                times += timed(STINT, partial(ask, server, first))
+    return list(map(median, seconds))
 
 
 def run(work: Workspace, sizes: list[int]) -> Section:
     size = min(sizes, key=lambda size: abs(size - 10_000))
-    served = partial(_served, work, size)
     unwiped, encrypted = {"GODEBUG": "clobberfree=0"}, {"CORTEX_DB_PASSPHRASE": os.urandom(16).hex()}
-    pairs: dict[str, tuple[Callable[[], float], Callable[[], float]]] = {
-        "Extraction: a turn of a batch, embeddings off": (partial(_extraction, work, False), partial(_extraction, work, True)),
-        "Wiping: search": (partial(served, "search", unwiped), partial(served, "search", {})),
-        "Wiping: save": (partial(served, "save", unwiped), partial(served, "save", {})),
-        "Encryption: warm search": (partial(served, "search", {}), partial(served, "search", encrypted)),
+    pairs: dict[str, Callable[[], list[float]]] = {
+        "Extraction: a turn of a batch, embeddings off": lambda: [_extraction(work, False), _extraction(work, True)],
+        "Wiping: search": partial(_served, work, size, "search", unwiped, {}),
+        "Wiping: save": partial(_served, work, size, "save", unwiped, {}),
+        "Encryption: warm search": partial(_served, work, size, "search", {}, encrypted),
     }
     rows = []
-    for name, (without, with_it) in pairs.items():
-        base, cost = map(min, zip(*((without(), with_it()) for _ in range(ROUNDS)), strict=True))
-        rows.append([name, duration(base), duration(cost), f"{cost / base - 1:+.0%}"])
+    for name, pair in pairs.items():
+        rounds = sorted((pair() for _ in range(ROUNDS)), key=lambda times: times[1] / times[0])
+        costs = [f"{with_it / without - 1:+.0%}" for without, with_it in rounds]
+        rows.append([name, *map(duration, rounds[ROUNDS // 2]), costs[ROUNDS // 2], f"{costs[0]} to {costs[-1]}"])
     return Section(
         "What features cost",
-        table(["Feature and work", "Without", "With", "Cost"], rows),
-        f"Best of {ROUNDS} rounds. Extraction is timed in the library, on {TURNS:,} real turns. "
-        f"The rest is the median of 400 calls over MCP, text in, at {size:,} memories.",
+        table(["Feature and work", "Without", "With", "Cost", "In all rounds"], rows),
+        f"The middle one of {ROUNDS} rounds. Extraction is timed in the library, on {TURNS:,} real turns. The rest is the median "
+        f"of {CALLS} calls over MCP, text in, at {size:,} memories, with the two servers taking turns of {STINT} calls.",
     )

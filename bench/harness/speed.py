@@ -15,6 +15,12 @@ from harness.workspace import BENCH, Workspace, cached, output
 
 MILLION = 1_000_000
 
+# The original's hundredth ingest would compare all pairs of its vectors. A round is
+# then over in a few milliseconds, too few to even out the machine's drift.
+INGESTS, INGEST_ROUNDS = 99, 9
+
+Timings = dict[str, list[float]]
+
 
 def timed(count: int, call: Callable[[int], object], budget: float = 20, least: int = 100) -> list[float]:
     """Times calls 0 to count-1, or stops after the least once they have taken the budget in seconds."""
@@ -26,22 +32,37 @@ def timed(count: int, call: Callable[[int], object], budget: float = 20, least: 
     return seconds
 
 
+def _in_turns(work: Workspace, size: int, rounds: int, count: int, *calls: str, in_ram: bool = False) -> list[Timings]:
+    """Returns Cortex's timings and the original's, pooled over rounds on new copies of their stores."""
+    pooled: list[Timings] = [{call: [] for call in calls} for _ in range(2)]
+    for _ in range(rounds):
+        with work.scratch(work.archive(size), in_ram) as store:
+            ours = work.drive(store, "-count", count, "supplied", *calls)
+        with work.scratch(work.peer_store("original", size), in_ram) as store:
+            theirs = work.peer("original", "original_speed.py", store, count, *calls)
+        for call in calls:
+            pooled[0][call] += ours[call]
+            pooled[1][call] += theirs[call]
+    return pooled
+
+
 def library(work: Workspace, sizes: list[int]) -> Section:
     count = len(work.texts("queries"))
     rows, bars = [], {}
     for size in sizes:
-        for in_ram, calls in ((False, ("search", "context", "ingest")), (True, ("ingest",))):
-            with work.scratch(work.archive(size), in_ram) as store:
-                ours = work.drive(store, "-count", count, "supplied", *calls)
-            with work.scratch(work.peer_store("original", size), in_ram) as store:
-                theirs = work.peer("original", "original_speed.py", store, count, *calls)
-            for call in calls:
-                name = call if call != "ingest" else "ingest, RAM disk" if in_ram else "ingest, disk (only Cortex syncs)"
-                ratio = median(theirs[call]) / median(ours[call])
-                firsts = [duration(ours[call][0]), duration(theirs[call][0])] if call == "search" else ["", ""]
-                rows.append([name, f"{size:,}", spread(ours[call]), spread(theirs[call]), times(ratio), *firsts])
-                if size == max(sizes):
-                    bars[f"{name}: Rust original, {size:,}"] = ratio
+        reads = _in_turns(work, size, 1, count, "search", "context")
+        ingests = partial(_in_turns, work, size, INGEST_ROUNDS, INGESTS, "ingest")
+        for name, call, (ours, theirs) in (
+            ("search", "search", reads),
+            ("context", "context", reads),
+            ("ingest, disk (only Cortex syncs)", "ingest", ingests()),
+            ("ingest, RAM disk", "ingest", ingests(in_ram=True)),
+        ):
+            ratio = median(theirs[call]) / median(ours[call])
+            firsts = [duration(ours[call][0]), duration(theirs[call][0])] if call == "search" else ["", ""]
+            rows.append([name, f"{size:,}", spread(ours[call]), spread(theirs[call]), times(ratio), *firsts])
+            if size == max(sizes):
+                bars[f"{name}: Rust original, {size:,}"] = ratio
     header = ["Work", "Memories", "Cortex", "Rust original", "Times as fast", "First call: Cortex", "Original"]
     return Section(
         "Library, vectors supplied",
@@ -49,7 +70,8 @@ def library(work: Workspace, sizes: list[int]) -> Section:
         f"p50 / p99 of up to {count} calls, beside cortex-ai-memory {work.version('original', 'cortex-ai-memory')} less "
         "the cost of its Python binding. Search returns 10 results; context has no query and 2,000 tokens. Cortex syncs "
         "every commit to the disk and the original does not, so only the RAM disk gives them the same durability. "
-        "The original is spared its every hundredth ingest, which compares all pairs of its vectors.",
+        f"Ingest is the same {INGESTS} texts in {INGEST_ROUNDS} alternating rounds, which spares the original its every hundredth "
+        "ingest: that one compares all pairs of its vectors.",
         bars,
     )
 
@@ -82,7 +104,7 @@ def vectors(work: Workspace, sizes: list[int]) -> Section:
     )
 
 
-def _serve(work: Workspace, start: Callable[[Path], Server], store: Path) -> dict[str, list[float]]:
+def _serve(work: Workspace, start: Callable[[Path], Server], store: Path) -> Timings:
     queries, fresh = work.texts("queries"), corpus.read_lines(work.corpus / "fresh.jsonl")
     starts = []
     for query in queries[-4:]:
@@ -133,7 +155,7 @@ def servers(work: Workspace, sizes: list[int]) -> Section:
     )
 
 
-def _cold(work: Workspace, store: Path) -> dict[str, list[float]]:
+def _cold(work: Workspace, store: Path) -> Timings:
     queries = work.texts("queries")
     run = partial(output, env=cortex_environment(store), cwd=store)
 

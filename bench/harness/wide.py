@@ -13,13 +13,12 @@ from typing import Any
 
 from harness.report import Section, spread, table
 from harness.servers import Cortex, cortex_environment
-from harness.speed import timed
+from harness.speed import Timings, timed
 from harness.workspace import Workspace, output
 
 CALLS = 50
 BATCH = 100
 TOKEN = os.urandom(24).hex()
-Timings = dict[str, list[float]]
 Calls = dict[str, Callable[[int], object]]
 
 

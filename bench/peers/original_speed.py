@@ -29,7 +29,7 @@ def timed(count: int, call: Callable[[int], object]) -> list[float]:
 def main(folder: str, count: str, *calls: str) -> None:
     store = Cortex(f"{folder}/memory.db")
     queries, asked = embedded.read("queries", int(count))
-    fresh, said = embedded.read("fresh", 99)  # the hundredth would compare all pairs of the store's vectors
+    fresh, said = embedded.read("fresh", int(count))
     asked_lists, said_lists = asked.tolist(), said.tolist()
 
     # With a bad last number, the binding converts every argument and then gives up. That also
