@@ -44,8 +44,9 @@ func connect(uri string, db *DB) (*Tx, error) {
 	_, err = conn.Config(sqlite3.DBCONFIG_ENABLE_QPSG, true)
 	if err = errors.Join(err, conn.BusyTimeout(lockTimeout)); err == nil {
 		// The system caches the file too, so a small cache reads as fast. A large
-		// write keeps up to 16 MB of pages before it spills them to the log.
-		err = conn.Exec(sqlfile.Pragmas + "PRAGMA cache_size=-2048; PRAGMA cache_spill=-16384")
+		// write keeps up to 16 MB of pages before it spills them to the log. The log
+		// starts over at 1 MB, since syncing a file that has grown takes longer.
+		err = conn.Exec(sqlfile.Pragmas + "PRAGMA cache_size=-2048; PRAGMA cache_spill=-16384; PRAGMA wal_autocheckpoint=256")
 	}
 	if err != nil {
 		tx.close()
