@@ -133,12 +133,16 @@ func writeCache(path string, w *weights) error {
 	return err
 }
 
-func readCache(path, stamp string, kernels *kernel.Set) (*weights, error) {
+func readCache(path, stamp string, kernels *kernel.Set) (_ *weights, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer func() {
+		if err != nil {
+			file.Close()
+		}
+	}()
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
@@ -151,7 +155,8 @@ func readCache(path, stamp string, kernels *kernel.Set) (*weights, error) {
 	if err != nil {
 		return nil, errors.Join(err, unmap())
 	}
-	w.release = unmap
+	w.wordFile = io.NewSectionReader(file, int64(len(data)-len(w.words)), int64(len(w.words)))
+	w.release = func() error { return errors.Join(unmap(), file.Close()) }
 	return w, nil
 }
 

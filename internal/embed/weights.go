@@ -1,6 +1,7 @@
 package embed
 
 import (
+	"io"
 	"unsafe"
 
 	"cortex/internal/embed/tokenizer"
@@ -19,7 +20,21 @@ type weights struct {
 	norm       norm
 	layers     []layer
 
-	release func() error
+	wordFile io.ReaderAt // the word table in the cache file, if there is one
+	release  func() error
+}
+
+// word returns a token's row of the word table, which it may read into buffer.
+// The system maps many pages for each one that is touched, so using the mapping
+// would soon make all of the table resident, and that is most of a model.
+func (w *weights) word(id int32, buffer []byte) []byte {
+	offset := int(id) * len(buffer)
+	if w.wordFile != nil {
+		if _, err := w.wordFile.ReadAt(buffer, int64(offset)); err == nil {
+			return buffer
+		}
+	}
+	return w.words[offset:][:len(buffer)]
 }
 
 type layer struct {

@@ -9,6 +9,7 @@ type worker struct {
 	rows         kernel.Rows
 	attention    kernel.Attention
 	narrow, wide []float32
+	wordRow      []byte
 }
 
 func newWorker(w *weights) *worker {
@@ -22,7 +23,7 @@ func (w *worker) lookUp(p *pass, first, last int) {
 	p.each(first, last, func(ids []int32, start, from, to int) {
 		for i := from; i < to; i++ {
 			x, scale := p.hidden[(start+i)*width:][:width], w.wordScales[ids[i]]
-			for j, q := range w.words[int(ids[i])*width:][:width] {
+			for j, q := range w.word(ids[i], kernel.Resize(&w.wordRow, width)) {
 				x[j] = scale * float32(int8(q))
 			}
 			w.addAndNormalize(x, w.positions[i*width:], &w.norm)
