@@ -133,6 +133,8 @@ def main() -> None:
         print("Only Cortex can be held to AVX2, so that column does not compare with ONNX Runtime's.")
         if peak:
             print(f"One core peaks at {peak / 1e9:.0f} billion int8 products a second; a token needs {products:,}.")
+            if "winograd" in about.kernels:
+                print("These kernels trade some of those products for additions, so their share of the peak can pass 100%.")
         print("\n| Work | Threads | Cortex | fp32 | Ratio | int8 | Ratio | Cortex, AVX2 | Share of int8 peak |")
         print("|---|" + "--:|" * 8)
         for threads in args.threads:
