@@ -98,8 +98,7 @@ const (
 
 // Insert stores a new memory and sets its Row.
 func (tx *Tx) Insert(m *memory.Memory) error {
-	// OR FAIL spares SQLite a statement journal; an error ends the transaction anyway.
-	if err := tx.writeMemory("INSERT OR FAIL INTO memories "+writtenColumns+" VALUES "+writtenValues, m); err != nil {
+	if err := tx.writeMemory("INSERT INTO memories "+writtenColumns+" VALUES "+writtenValues, m); err != nil {
 		return err
 	}
 	m.Row = tx.LastRow()
