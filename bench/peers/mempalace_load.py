@@ -3,8 +3,8 @@
 import json
 import os
 import sys
+from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any
 
 from mempalace.config import MempalaceConfig
 from mempalace.embedding import get_embedding_function
@@ -20,7 +20,7 @@ def drawer_id(text: str) -> str:
     return str(make_drawer_id_from_content("bench", "chat", text))
 
 
-def file(folder: str, texts: list[str], embed: Any) -> None:
+def file(folder: str, texts: list[str], embed: Callable[[str], object]) -> None:
     """A text longer than a drawer becomes several, which name it as their parent."""
     size = MempalaceConfig().chunk_size
     common = {"wing": "bench", "room": "chat", "source_file": "", "added_by": "mcp", "filed_at": datetime.now(UTC).isoformat()}
