@@ -208,7 +208,7 @@ func TestPurgeLeavesTheBytesOfAnIndexThatNeverKnew(t *testing.T) {
 	if left() != len(traces) {
 		t.Fatalf("the test sees %d of %d traces before the purge", left(), len(traces))
 	}
-	a.write(func(tx *store.Tx) { a.packAll(tx) })
+	a.write(func(tx *store.Tx) { a.must(Purge(tx)) })
 	if left() != 0 {
 		t.Errorf("%d traces are left", left())
 	}

@@ -72,7 +72,7 @@ func TestLinearAgreesWithPortableAndExact(t *testing.T) {
 				x, what := normal(rng, rows*depth, 1), fmt.Sprint(rows, shape)
 				got := linear(s, x, m)
 				// A value halfway between two steps may round either way.
-				near(t, what, got, linear(p, x, plain), 0.6/s.limit)
+				near(t, what, got, linear(p, x, plain), 0.0047)
 				near(t, what, got, exactLinear(x, weights, bias), 8/s.limit)
 			}
 		}

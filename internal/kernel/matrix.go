@@ -99,6 +99,7 @@ type Rows struct {
 	depth   int
 }
 
+// The assembly reads a rowHeader by these offsets.
 type rowHeader struct {
 	scale float32
 	start int32 // what the row's sums start from
