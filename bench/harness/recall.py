@@ -50,8 +50,8 @@ def _ask(server: Server, ids: list[str], history: History) -> Rankings:
     }
 
 
-def _over_mcp(start: Callable[[Path], Server], store: Path, history: History) -> Rankings:
-    server = start(store)
+def _cortex(work: Workspace, settings: dict[str, str], store: Path, history: History) -> Rankings:
+    server = Cortex(work, store, settings)
     with server.client:
         return _ask(server, server.load(history.turns), history)
 
@@ -123,7 +123,7 @@ def run(work: Workspace, long_histories: int | None) -> Section:
         ("Cortex, keywords only", {"CORTEX_NO_EMBEDDINGS": "1"}),
         ("Cortex, multilingual model", {"CORTEX_MODEL": "multilingual"}),
     ):
-        systems.append((name, work.of_this_build / name, partial(_over_mcp, partial(Cortex, work, settings=settings))))
+        systems.append((name, work.of_this_build / name, partial(_cortex, work, settings)))
     work.pull_model("multilingual")
     kept = work.folder / "recall"
     systems += [(peer.name, kept / peer.name, partial(_python_server, work, peer)) for peer in PEERS]

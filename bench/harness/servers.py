@@ -32,9 +32,6 @@ class Server(ABC):
     def search(self, query: str, limit: int, mode: str, now: str | None = None) -> list[str]:
         """Returns ids, best first."""
 
-    def load(self, turns: list[Turn]) -> list[str]:
-        return [self.save(turn) for turn in turns]
-
 
 def cortex_environment(store: Path, **settings: str) -> dict[str, str]:
     return {**os.environ, "CORTEX_DB_PATH": str(store / "archive.db"), "CORTEX_NO_KEYCHAIN": "1", **settings}
